@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
+import yaml
 
 from mlssl_lib._files import PACKAGE, atomic_path
 from mlssl_lib.publishing._book import Book, BuildError
@@ -65,7 +66,8 @@ def execute(
         f".watch({str(work / 'used.txt')!r}, {[str(folder) for folder in watched]!r})",
         encoding="utf-8",
     )
-    (work / "parameters.json").write_text(json.dumps(dict(parameters)), encoding="utf-8")
+    # Not JSON: papermill reads it as YAML, which takes 1e-05 for text and splits an emoji in two.
+    (work / "parameters.yml").write_text(yaml.safe_dump(dict(parameters)), encoding="utf-8")
     environment = os.environ | {
         "JUPYTER_PATH": str(work),
         "IPYTHONDIR": str(work / "ipython"),
@@ -80,7 +82,7 @@ def execute(
 
     executed = work / "executed.ipynb"
     command = [sys.executable, "-m", "papermill", str(source.resolve()), executed.name]
-    command += ["--kernel", KERNEL, "--language", "python", "--parameters_file", "parameters.json"]
+    command += ["--kernel", KERNEL, "--language", "python", "--parameters_file", "parameters.yml"]
     command += ["--no-progress-bar", "--no-request-save-on-cell-execute", "--start-timeout", "300"]
     done = subprocess.run(
         command, cwd=work, env=environment, capture_output=True, stdin=subprocess.DEVNULL
@@ -93,7 +95,10 @@ def execute(
 def _explain(source: Path, executed: Path, log: str) -> str:
     """Name the cell that failed, by its position in the source."""
     added = {"injected-parameters", "papermill-error-cell-tag"}
-    cells = read_notebook(executed).cells if executed.is_file() else []
+    try:
+        cells = read_notebook(executed).cells
+    except (OSError, ValueError):  # papermill stopped before it had saved the copy
+        cells = []
     cells = [cell for cell in cells if not added & set(cell.metadata.get("tags", []))]
     cause = "\n".join(log.strip().splitlines()[-1:])
     for number, cell in enumerate(cells, start=1):

@@ -59,7 +59,7 @@ def report(task: str, name: str, parameters: Mapping[str, Any]) -> str:
     notebook, cells = read_notebook(CHAPTER), []
     for cell in notebook.cells:
         tags = set(cell.metadata.get("tags", []))
-        if "parameters" in tags:  # as Python, since papermill's YAML would split an emoji in two
+        if "parameters" in tags:  # as Python, since papermill cannot save a path that is not UTF-8
             cell.source += "".join(f"\n{key} = {value!a}" for key, value in parameters.items())
         if tags & {"parameters", "report", f"report-{task}"}:
             cells.append(cell)

@@ -96,6 +96,14 @@ def test_notebooks_run_in_this_environment_whatever_the_kernel_list_says(
     assert nbformat.read(executed, 4).cells[-1].outputs[0].text.strip() == sys.prefix
 
 
+def test_parameters_arrive_as_they_were_given(book, tmp_path):
+    values = [1e-05, 2e30, 7, None, True, "no", "1e-05", "photos/😀 é.png", {"method": "imlcu"}]
+    write_contents(book, "one")
+    write_chapter(book, "one", "print(ascii(seed))")
+    (executed,) = run_chapters(book, tmp_path / "work", {"seed": values}, jobs=1).values()
+    assert nbformat.read(executed, 4).cells[-1].outputs[0].text.strip() == ascii(values)
+
+
 def test_each_failure_names_its_notebook_and_cell(book, tmp_path):
     write_chapter(book, "one", "x = 1", "x / 0")
     write_chapter(book, "two", "import os; os._exit(1)")
@@ -103,6 +111,11 @@ def test_each_failure_names_its_notebook_and_cell(book, tmp_path):
         run_chapters(book, tmp_path / "work", {"seed": 2}, jobs=2)
     assert "one.ipynb failed in cell 4:\n    x / 0\nZeroDivisionError" in str(failure.value)
     assert "two.ipynb" in str(failure.value) and "Kernel died" in str(failure.value)
+
+
+def test_a_run_that_cannot_be_saved_is_a_failure_of_that_chapter(book, tmp_path):
+    with pytest.raises(BuildError, match="one.ipynb could not be run: UnicodeEncodeError"):
+        run_chapters(book, tmp_path / "work", {"seed": "\udcff"}, jobs=2)
 
 
 def test_a_site_is_built_replaced_and_protected(book, tmp_path):
