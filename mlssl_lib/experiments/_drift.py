@@ -4,8 +4,7 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
-from mlssl_lib.experiments._results import ResultFile, match
-from mlssl_lib.experiments._runner import out_of_date
+from mlssl_lib.experiments._results import ResultFile, match, out_of_date
 from mlssl_lib.experiments._study import Run, Study
 
 
@@ -19,9 +18,8 @@ def find_drift(study: Study, runs: Sequence[Run], fresh: Path, reference: Path) 
         if new is None or old is None:
             lines.append(f"{run}: no result in {fresh if new is None else reference}")
             continue
-        if reason := out_of_date(
-            old, {key: new.get(key, "") for key in ("parameters", "checksum")}
-        ):
+        stamp = {column: new.get(column, "") for column in ("parameters", "checksum")}
+        if reason := out_of_date(old, stamp):
             lines.append(f"{run}: {reason}")
         for measure, tolerance in study.tolerance.items():
             before, after = (row.get(measure, "nan") for row in (old, new))

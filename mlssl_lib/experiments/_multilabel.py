@@ -1,7 +1,6 @@
 """The study of Wu and Zhang (2013), with three controls and the recommended classifier added."""
 
 from functools import cache
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from mlssl_lib import metrics
 from mlssl_lib import multilabel as ml
 from mlssl_lib.datasets import Dataset
 from mlssl_lib.experiments._protocol import PROTOCOLS, draw_split, run_protocols, scaled
-from mlssl_lib.experiments._study import Case, Study
+from mlssl_lib.experiments._study import Study, grid
 
 #: To add a method, add a line. A pipeline gets the raw features, and any other gets them scaled.
 METHODS: dict[str, Any] = {
@@ -39,11 +38,6 @@ TOLERANCE = {
     "macro_auc": 0.05,
     "micro_f1": 0.04,
 }
-
-
-def grid(**values: Any) -> list[Case]:
-    """Return a case for every combination of the values."""
-    return [dict(zip(values, chosen, strict=True)) for chosen in product(*values.values())]
 
 
 def seeded(model: Any, seed: int) -> Any:
@@ -85,6 +79,17 @@ COMPARISON = Study(
     run=_run_method,
     tolerance={f"{p}_{m}": t for p in PROTOCOLS for m, t in TOLERANCE.items()},
     parameters=lambda case: describe(METHODS[case["method"]]),
+)
+
+_COUNTS = ("samples", "features", "labels", "distinct_label_sets", "rows_without_label")
+
+#: The size and the label statistics of each set, for a book that is built without the sets.
+STATISTICS = Study(
+    name="multilabel_datasets",
+    datasets="multilabel",
+    cases=lambda dataset: [{}],
+    run=Dataset.statistics,
+    tolerance=dict.fromkeys((*_COUNTS, "cardinality", "density"), 0),
 )
 
 #: The splits that all the methods share: their sizes, and what the metrics leave out.

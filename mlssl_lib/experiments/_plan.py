@@ -1,9 +1,13 @@
 """Choose the runs that a command asks for."""
 
+import random
 from collections.abc import Collection, Iterable, Sequence
 
 from mlssl_lib.datasets import catalog
-from mlssl_lib.experiments._study import Run, Study, sample
+from mlssl_lib.experiments._study import Run, Study
+
+#: How many runs of a set that needs files are in the sample that the tests recompute.
+SAMPLE_SIZE = 2
 
 
 def plan(
@@ -38,10 +42,23 @@ def plan(
         chosen = [
             (s, [run for run in runs if run.key().get(column) in values]) for s, runs in chosen
         ]
-    chosen = [(study, sample(runs) if sampled else runs) for study, runs in chosen if runs]
+    chosen = [(study, _sample(runs) if sampled else runs) for study, runs in chosen if runs]
     if not chosen:
         raise ValueError("No run on the sets at hand fits that choice. See `mlssl data list`.")
     return chosen, lacking
+
+
+def _sample(runs: Sequence[Run]) -> list[Run]:
+    """Draw the same few runs every time: one a method on an embedded set, two on any other."""
+    entries, groups = catalog(), dict[tuple[str, str], list[Run]]()
+    for run in runs:
+        method = "" if entries[run.dataset].files else str(run.case.get("method"))
+        groups.setdefault((run.dataset, method), []).append(run)
+    drawn = []
+    for (dataset, method), group in groups.items():
+        size = SAMPLE_SIZE if entries[dataset].files else 1
+        drawn += random.Random(dataset + method).sample(group, min(size, len(group)))
+    return drawn
 
 
 def _check_known(what: str, given: Iterable[str], known: Collection[str]) -> None:

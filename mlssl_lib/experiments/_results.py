@@ -106,6 +106,15 @@ def match(runs: Sequence[Run], rows: Sequence[Row]) -> list[Row | None]:
     return [by_key.get(key(run.key())) for run in runs]
 
 
+def out_of_date(row: Row, stamp: Row) -> str:
+    """Say how a row's data or settings differ from `stamp`, or return "" if they do not."""
+    return "; ".join(
+        f"{column} {row.get(column, '')!r}, now {text!r}"
+        for column, text in stamp.items()
+        if row.get(column, "") != text
+    )
+
+
 def load_results(study: str, folder: str | os.PathLike[str] | None = None) -> pd.DataFrame:
     """Return the runs of a study, one to a row.
 

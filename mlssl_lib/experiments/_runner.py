@@ -20,7 +20,7 @@ from mlssl_lib._extras import require_extra
 from mlssl_lib.datasets import catalog
 from mlssl_lib.datasets._catalog import Entry
 from mlssl_lib.datasets._load import checksum, load
-from mlssl_lib.experiments._results import FORMAT, ResultFile, Row, match
+from mlssl_lib.experiments._results import FORMAT, ResultFile, Row, match, out_of_date
 from mlssl_lib.experiments._study import Run, Study
 
 _load = lru_cache(maxsize=32)(load)
@@ -94,15 +94,6 @@ def provenance(study: Study, runs: Sequence[Run]) -> list[Row]:
     return [
         {"parameters": study.parameters(run.case), "checksum": sums[run.dataset]} for run in runs
     ]
-
-
-def out_of_date(row: Row, stamp: Row) -> str:
-    """Say how a row's data or settings differ from `stamp`, or return "" if they do not."""
-    return "; ".join(
-        f"{column} {row.get(column, '')!r}, now {text!r}"
-        for column, text in stamp.items()
-        if row.get(column, "") != text
-    )
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from mlssl_lib.clustering import (
     segment_image,
     stroke_pairs,
 )
-from mlssl_lib.experiments._study import Case, Study
+from mlssl_lib.experiments._study import Study, grid
 
 #: Each method's clusterer, whether it gets the pairs, and whether it gets the number of strokes.
 METHODS: dict[str, tuple[Any, bool, bool]] = {
@@ -70,15 +70,11 @@ def _run(data: Any, method: str, seed: int) -> dict[str, float]:
     return {"ari": float(np.mean(scores)), "clusters": len(np.unique(labels))}
 
 
-def _cases(dataset: str) -> list[Case]:
-    return [{"method": name, "seed": seed} for name in (*METHODS, *CONTROLS) for seed in range(3)]
-
-
 SEGMENTATION = Study(
-    "segmentation",
-    "image",
-    _cases,
-    _run,
-    {"ari": 0.05},
-    lambda case: repr(METHODS[case["method"]][0]) if case["method"] in METHODS else "",
+    name="segmentation",
+    datasets="image",
+    cases=lambda dataset: grid(method=(*METHODS, *CONTROLS), seed=range(3)),
+    run=_run,
+    tolerance={"ari": 0.05},
+    parameters=lambda case: repr(METHODS[case["method"]][0]) if case["method"] in METHODS else "",
 )

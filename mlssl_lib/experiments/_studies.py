@@ -1,10 +1,9 @@
 """The studies that `mlssl reproduce` runs, in order."""
 
 from mlssl_lib.experiments._clustering import CLUSTERING, QUESTIONS
-from mlssl_lib.experiments._multilabel import COMPARISON, SPLITS
+from mlssl_lib.experiments._multilabel import COMPARISON, SPLITS, STATISTICS
 from mlssl_lib.experiments._multilabel_probes import PARTS, TIMING, WEIGHTS
 from mlssl_lib.experiments._segmentation import SEGMENTATION
-from mlssl_lib.experiments._statistics import STATISTICS
 from mlssl_lib.experiments._study import Study
 
 STUDIES: list[Study] = [

@@ -1,8 +1,8 @@
 """What a study is: data sets, the cases to run on each, and how to run one."""
 
-import random
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from mlssl_lib.datasets import catalog
@@ -10,8 +10,10 @@ from mlssl_lib.datasets import catalog
 #: The settings of one run, such as {"method": "TRAM", "share": 0.01, "seed": 3}.
 Case = dict[str, Any]
 
-#: How many runs of a set that needs files are in the sample that the tests recompute.
-SAMPLE_SIZE = 2
+
+def grid(**values: Any) -> list[Case]:
+    """Return a case for every combination of the values."""
+    return [dict(zip(values, chosen, strict=True)) for chosen in product(*values.values())]
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,9 @@ class Study:
         """Return the study's sets, whether they are at hand or not."""
         return list(catalog(self.datasets) if isinstance(self.datasets, str) else self.datasets)
 
-    def runs(self, datasets: Iterable[str]) -> list["Run"]:
+    def runs(self, datasets: Collection[str]) -> list["Run"]:
         """Return every run on those of `datasets` that belong to the study."""
-        names = [name for name in self.dataset_names() if name in set(datasets)]
+        names = [name for name in self.dataset_names() if name in datasets]
         return [Run(name, case) for name in names for case in self.cases(name)]
 
 
@@ -68,16 +70,3 @@ class Run:
         """Return the cells that tell this run's row from every other."""
         cells = {"dataset": self.dataset, **self.case}
         return {column: "" if value is None else str(value) for column, value in cells.items()}
-
-
-def sample(runs: Sequence[Run]) -> list[Run]:
-    """Draw the same few runs every time: one a method on an embedded set, two on any other."""
-    entries, groups = catalog(), dict[tuple[str, str], list[Run]]()
-    for run in runs:
-        method = "" if entries[run.dataset].files else str(run.case.get("method"))
-        groups.setdefault((run.dataset, method), []).append(run)
-    drawn = []
-    for (dataset, method), group in groups.items():
-        size = SAMPLE_SIZE if entries[dataset].files else 1
-        drawn += random.Random(dataset + method).sample(group, min(size, len(group)))
-    return drawn
