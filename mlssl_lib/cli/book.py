@@ -44,28 +44,16 @@ def register(commands: Any) -> None:
 
 def _book(args: argparse.Namespace) -> int:
     from mlssl_lib.publishing._book import Book, BuildError
-    from mlssl_lib.publishing._pdf import find_chromium
     from mlssl_lib.publishing._site import PDF, build_site
 
     if args.jobs is not None and args.jobs < 1:
         raise ValueError(f"--jobs must be at least 1, not {args.jobs}.")
-    if args.pdf and not find_chromium():
-        raise ValueError(
-            "--pdf needs Chromium or Chrome. Install one, run `playwright install chromium`, "
-            "or set MLSSL_CHROMIUM to the browser's path."
-        )
     out = args.out or Path("_build", "html")
     work = args.out / ".work" if args.out else Path("_build", "work")
     parameters = {name: _value(text) for name, text in args.parameter}
+    jobs = args.jobs or min(os.cpu_count() or 1, 4)
     try:
-        build_site(
-            Book(),
-            out,
-            work,
-            parameters,
-            jobs=args.jobs or min(os.cpu_count() or 1, 4),
-            pdf=args.pdf,
-        )
+        build_site(Book(), out, work, parameters, jobs=jobs, pdf=args.pdf)
     except BuildError as error:
         print(f"mlssl: error: {error}", file=sys.stderr)
         return 1

@@ -43,34 +43,11 @@ def draw_line(ax: Axes, w: np.ndarray, b: float, margin: bool = True, **style: A
         ax.fill(*np.vstack([below, above[::-1]]).T, color=style["color"], alpha=0.1, linewidth=0)
 
 
-def draw_model(ax: Axes, model: Any) -> None:
-    """Draw each label's boundary, with an arrow towards the side that gets the label."""
-    for label, (w, b) in enumerate(zip(model.coef_, model.intercept_, strict=True)):
-        color = COLORS[label]
-        draw_line(ax, w, b, margin=False, color=color, linestyle=("-", "--", "-.")[label % 3])
-        normal = w / max(np.linalg.norm(w), 1e-9)
-        foot = -b * w / max(w @ w, 1e-18) + 2.6 * np.array([-normal[1], normal[0]])
-        ax.annotate(
-            "",
-            foot + 0.55 * normal,
-            foot,
-            arrowprops={"arrowstyle": "->", "color": color, "lw": 1.8},
-        )
-
-
 def label_legend(figure: Any, n_labels: int, unlabeled: bool = True) -> None:
     """Put the key to the marks of `draw_rows` under the figure."""
+    mark: dict[str, Any] = {"markeredgecolor": "black", "markersize": 8, "linestyle": ""}
     handles = [
-        Line2D(
-            [],
-            [],
-            marker=MARKERS[v],
-            color=COLORS[v],
-            mec="black",
-            ls="",
-            ms=8,
-            label=f"label {name}",
-        )
+        Line2D([], [], marker=MARKERS[v], color=COLORS[v], label=f"label {name}", **mark)
         for v, name in enumerate("ABCDEF"[:n_labels])
     ]
     if unlabeled:

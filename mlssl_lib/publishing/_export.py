@@ -19,6 +19,8 @@ _NOTICE = (
     "*Choose Run All Cells to draw the figures. Numbers in the text are from the book's own run, "
     "and do not follow your changes. Drawing code and solutions are folded: click to open them.*"
 )
+_SOLUTION_EDGE = re.compile(r"(```\{solution-(?:start|end)\}.*?```)", re.S)
+_FOLDED_TAGS = {"hide-input", "remove-input", "hide-cell", "remove-cell"}
 
 
 def copy_chapters(book: Book, folder: Path) -> tuple[list[Path], list[Path]]:
@@ -78,9 +80,7 @@ def _convert(
         tags = cell.metadata.get("tags", [])
         if cell.cell_type == "markdown":
             # A solution may open or close in the middle of a cell.
-            for piece in re.split(
-                r"(```\{solution-(?:start|end)\}.*?```)", cell.source, flags=re.S
-            ):
+            for piece in _SOLUTION_EDGE.split(cell.source):
                 if piece.startswith("```{solution-"):
                     in_solution = piece.startswith("```{solution-start}")
                 elif text := plain(piece, names, resolve):
@@ -91,9 +91,7 @@ def _convert(
             cells += [new_markdown_cell(_NOTICE), *_install_cell(book.repository())]
         if code := _without_claims(cell.source) if "remove-cell" in tags else cell.source:
             metadata: dict[str, Any] = {"tags": ["parameters"]} if "parameters" in tags else {}
-            if in_solution or {"hide-input", "remove-input", "remove-cell", "hide-cell"} & set(
-                tags
-            ):
+            if in_solution or _FOLDED_TAGS.intersection(tags):
                 metadata["jupyter"] = {"source_hidden": True}
             cells.append(new_code_cell(code, metadata=metadata))
         if figure := cell.metadata.get("mystnb", {}).get("figure"):

@@ -54,8 +54,6 @@ def plain(text: str, names: dict[str, str], resolve: Resolver) -> str:
 
     def directive(match: re.Match[str]) -> str:
         kind, title, body = match[2].removeprefix("prf:"), match[3], match[5].strip()
-        if kind in ("solution-start", "solution-end"):
-            return ""
         if label := _label(match):
             title = f"{names[label]} ({title})" if title else names[label]
         title = title or kind.capitalize()

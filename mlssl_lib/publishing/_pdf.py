@@ -25,14 +25,13 @@ def find_chromium() -> str | None:
         return shutil.which(playwright.chromium.executable_path)
 
 
-def launch(playwright: Any, chromium: str | None) -> Any:
+def launch(playwright: Any, chromium: str) -> Any:
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
     return playwright.chromium.launch(executable_path=chromium, args=[*quiet, "--disable-quic"])
 
 
-def print_pdf(html: Path, pdf: Path) -> None:
+def print_pdf(html: Path, pdf: Path, chromium: str) -> None:
     """Print `html` on A4, once its mathematics is typeset. The print rules are in book.css."""
-    chromium = find_chromium()
     from playwright.sync_api import Error, sync_playwright
 
     try:

@@ -19,7 +19,7 @@ from mlssl_lib._files import PACKAGE, atomic_path
 from mlssl_lib.publishing._book import Book, BuildError
 from mlssl_lib.publishing._execute import digest, read_notebook, run_chapters
 from mlssl_lib.publishing._export import plain_chapters
-from mlssl_lib.publishing._pdf import print_pdf
+from mlssl_lib.publishing._pdf import find_chromium, print_pdf
 from mlssl_lib.publishing._quoted import quoted_values
 
 #: Lists the files that the last build wrote, so that the next one replaces those and no others.
@@ -37,6 +37,12 @@ def build_site(
     pdf: bool = False,
 ) -> None:
     """Build the site into `out`, with `work` as the cache. A failure leaves the old site whole."""
+    chromium = find_chromium() if pdf else None
+    if pdf and not chromium:
+        raise ValueError(
+            "--pdf needs Chromium or Chrome. Install one, run `playwright install chromium`, "
+            "or set MLSSL_CHROMIUM to the browser's path."
+        )
     out, work = out.resolve(), work.resolve()
     _claim(out)
     work.mkdir(parents=True, exist_ok=True)
@@ -54,14 +60,12 @@ def build_site(
             site = _jupyter_book(stage, work / "sphinx", "html")
             # Each page's download button serves the copy that reads well in plain Jupyter.
             for source, text in plain_chapters(book, quoted_values(executed)).items():
-                (site / "_sources" / source.relative_to(book.root)).write_text(
-                    text, encoding="utf-8"
-                )
-            if pdf:
+                download = site / "_sources" / source.relative_to(book.root)
+                download.write_text(text, encoding="utf-8")
+            if chromium:
                 print("PDF: printing.", flush=True)
-                print_pdf(
-                    _jupyter_book(stage, work / "sphinx", "singlehtml") / "index.html", site / PDF
-                )
+                one_page = _jupyter_book(stage, work / "sphinx", "singlehtml") / "index.html"
+                print_pdf(one_page, site / PDF, chromium)
             _install(site, out, last["files"], fingerprint)
         for folder in (stage, work / "sphinx"):
             shutil.rmtree(folder, ignore_errors=True)
@@ -138,22 +142,12 @@ def _jupyter_book(stage: Path, work: Path, builder: str) -> Path:
     output = work / builder
     shutil.rmtree(output, ignore_errors=True)
     command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
-    command += [
-        str(stage),
-        "--path-output",
-        str(output),
-        "--builder",
-        builder,
-        "-W",
-        "--keep-going",
-        "-q",
-    ]
+    command += [str(stage), "--path-output", str(output), "--builder", builder]
+    command += ["--warningiserror", "--keep-going", "--quiet"]
     done = subprocess.run(command, cwd=stage, capture_output=True, stdin=subprocess.DEVNULL)
     if done.returncode:
         lines = done.stderr.decode(errors="replace").replace(f"{stage}{os.sep}", "").splitlines()
-        problems = [
-            line for line in lines if any(word in line for word in ("WARNING", "ERROR", "CRITICAL"))
-        ]
+        problems = [line for line in lines if re.search("WARNING|ERROR|CRITICAL", line)]
         report = re.sub(r"\x1b\[[0-9;]*m", "", "\n".join(problems or lines[-40:]))  # no colours
         raise BuildError(f"Jupyter Book failed:\n{report}")
     return output / "_build" / builder
