@@ -14,7 +14,8 @@ from scipy import sparse
 from mlssl_lib.datasets._limits import check_shape, check_size, first_bytes
 from mlssl_lib.datasets._records import dense
 from mlssl_lib.datasets._source import Source, clean
-from mlssl_lib.datasets._text import read_text, shown
+from mlssl_lib.datasets._text import read_text
+from mlssl_lib.datasets._wording import shown
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _DECLARATION = re.compile(rf"(@relation|@attribute)\s+((?:{_QUOTED}|[^%])*)", re.IGNORECASE)

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from mlssl_lib.datasets._source import Source
-from mlssl_lib.datasets._text import shown
 from mlssl_lib.datasets._values import Numbers, is_number
+from mlssl_lib.datasets._wording import shown
 
 #: A word. In scripts that put no spaces between words, each character counts as one.
 WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")

@@ -1,20 +1,15 @@
-"""Delimited text and workbooks as rows of strings, before any row is called the header."""
+"""Rows of strings, before any row is called the header, and how delimited text becomes them."""
 
 import csv
 import io
 import re
-import warnings
-import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from mlssl_lib.datasets._limits import check_shape, check_size
-from mlssl_lib.datasets._source import as_text
-from mlssl_lib.datasets._text import listed, shown
 from mlssl_lib.datasets._values import is_number
 
 #: The longest cell, in characters.
@@ -128,75 +123,3 @@ def _swallowed(row: list[str], separator: str) -> bool:
         if inner and all(len(part) == len(row) and any(map(is_number, part)) for part in inner):
             return True
     return False
-
-
-def sheet_grid(path: Path, sheet: str | None) -> Grid:
-    """Read the named sheet of an Excel workbook, or else the first that holds a table."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-            is_excel = any(name.startswith("xl/") for name in archive.namelist())
-    except Exception as error:
-        raise ValueError(f"{path}: this workbook is damaged ({error}).") from None
-    check_size(path, "unpacked bytes", size)
-    if not is_excel:
-        raise ValueError(f"{path}: this is not an Excel workbook. Save it as .xlsx or CSV.")
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", UserWarning)  # about styles, which are not read
-            return _choose_sheet(path, sheet)
-    except Exception as error:  # openpyxl reports a damaged file in many ways
-        if isinstance(error, ValueError) and str(error).startswith(str(path)):
-            raise
-        raise ValueError(f"{path}: this workbook is damaged ({error}).") from None
-
-
-def _choose_sheet(path: Path, sheet: str | None) -> Grid:
-    from openpyxl import load_workbook
-
-    content = path.read_bytes()
-    with (
-        closing(load_workbook(io.BytesIO(content), read_only=True)) as book,
-        closing(load_workbook(io.BytesIO(content), read_only=True, data_only=True)) as values,
-    ):
-        titles = [page.title for page in book.worksheets]
-        if sheet is not None and sheet not in titles:
-            raise ValueError(f"{path}: there is no sheet {shown(sheet)}, only {listed(titles)}.")
-        visible = [page.title for page in book.worksheets if page.sheet_state == "visible"]
-        found = None
-        for title in [sheet] if sheet else visible:
-            grid = Grid(path)
-            grid.fill(_cells(path, book[title], values[title]))
-            if len(titles) > 1:
-                grid.notes.append(f"Read the sheet {shown(title)} of {listed(titles)} (--sheet).")
-            if sum(sum(map(bool, row)) > 1 for row in grid.rows[:50]) > 2:
-                return grid
-            found = found or (grid if grid.rows else None)
-    if not found:
-        raise ValueError(f"{path}: the sheet is empty.")
-    return found
-
-
-def _cells(path: Path, formulas: Any, values: Any) -> Iterator[tuple[int, list[str]]]:
-    """Yield the rows of a sheet. The saved results are parsed only once a formula turns up."""
-    for page in (formulas, values):
-        page.reset_dimensions()  # many programs state a wrong size
-    results, seen = enumerate(values.iter_rows(), start=1), 0
-    for line, row in enumerate(formulas.iter_rows(), start=1):
-        seen += len(row)
-        check_size(path, "rows", line)
-        check_size(path, "cells", seen)
-        if computed := [j for j, cell in enumerate(row) if cell.data_type == "f"]:
-            row = next(cells for number, cells in results if number == line)
-            if any(row[j].value is None and row[j].data_type == "n" for j in computed):
-                raise ValueError(
-                    f"{path}, row {line}: a formula has no saved result. Open the workbook in a "
-                    "spreadsheet program and save it again."
-                )
-        yield line, [_cell_text(cell.value) for cell in row]
-
-
-def _cell_text(value: Any) -> str:
-    text = as_text(value).removesuffix(" 00:00:00")
-    # A true number must not look as if it had a point between its thousands.
-    return text + "0" if isinstance(value, float) and text[-4:-3] == "." else text

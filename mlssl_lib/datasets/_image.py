@@ -1,12 +1,11 @@
 """Photographs and drawings, turned and coloured as a viewer shows them."""
 
 import re
-import warnings
 from pathlib import Path
 
 import numpy as np
 
-from mlssl_lib.datasets._limits import LIMITS, check_size, first_bytes
+from mlssl_lib.datasets._limits import LIMITS, check_size, first_bytes, refusing
 
 _MAGIC = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|BM....\0\0\0\0|....ftyp", re.S
@@ -26,18 +25,15 @@ def read_image(path: Path) -> tuple[np.ndarray, np.ndarray]:
     if re.match(rb"....ftyp(hei|mif)", first_bytes(path), re.S):
         raise ValueError(f"{path}: HEIC photographs are not read. Export it as JPEG.")
     Image.init()
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about size, which is checked here, and odd EXIF
-            with Image.open(path, formats=[f for f in _FORMATS if f in Image.OPEN]) as stored:
-                check_size(path, "pixels", stored.width * stored.height)
-                image = ImageOps.exif_transpose(stored)
-    except Image.DecompressionBombError:
-        raise ValueError(f"{path}: too many pixels. The limit is {LIMITS['pixels']:,}.") from None
-    except Exception as error:  # Pillow reports a damaged file in many ways
-        if isinstance(error, ValueError) and str(error).startswith(str(path)):
-            raise
-        raise ValueError(f"{path}: this is not a readable image ({error}).") from None
+    with refusing(path, "this is not a readable image"):
+        try:
+            stored = Image.open(path, formats=[f for f in _FORMATS if f in Image.OPEN])
+        except Image.DecompressionBombError:
+            limit = LIMITS["pixels"]
+            raise ValueError(f"{path}: too many pixels. The limit is {limit:,}.") from None
+        with stored:
+            check_size(path, "pixels", stored.width * stored.height)
+            image = ImageOps.exif_transpose(stored)
     if image.mode[0] in "IF":  # deep grey, which a plain conversion would clip
         grey = np.nan_to_num(np.asarray(image, dtype=np.float32), posinf=0, neginf=0)
         grey = (grey - grey.min()) / (np.ptp(grey) or 1)

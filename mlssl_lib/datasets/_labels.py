@@ -8,8 +8,8 @@ import numpy as np
 
 from mlssl_lib.datasets._limits import check_label_shape
 from mlssl_lib.datasets._source import Source, clean
-from mlssl_lib.datasets._text import counted, listed, meaning, shown
-from mlssl_lib.datasets._values import is_number
+from mlssl_lib.datasets._values import is_number, meaning
+from mlssl_lib.datasets._wording import counted, listed, shown
 
 NO, YES, BLANK, UNKNOWN, MINUS = 0, 1, 2, 3, 4
 _MARKS = {

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from mlssl_lib.datasets._limits import check_label_shape, check_size
 from mlssl_lib.datasets._source import Source, as_text
-from mlssl_lib.datasets._text import counted, shown
+from mlssl_lib.datasets._wording import counted, shown
 
 _PAIR = r"(?:qid|\d+):[-+]?[\d.]+(?:[eE][-+]?\d+)?"
 _LINE = re.compile(rf"\s*(?:[-+\d.,?]+\s+)?{_PAIR}(?:\s+{_PAIR})*+[\s,;]*(?:#.*)?")

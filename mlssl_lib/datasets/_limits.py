@@ -1,5 +1,8 @@
-"""The largest files that are read. Each size is checked before its memory is asked for."""
+"""Refusing files that are too large or damaged. A size is checked before its memory is taken."""
 
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 LIMITS = {
@@ -45,3 +48,19 @@ def first_bytes(path: Path) -> bytes:
         if start := stream.read(4096):
             return start
     raise ValueError(f"{path}: the file is empty.")
+
+
+@contextmanager
+def refusing(path: Path, cause: str) -> Iterator[None]:
+    """Turn the many ways in which another library fails on a damaged file into one error.
+
+    Errors that already name the file pass unchanged. Warnings, which concern such things as styles
+    and EXIF data, are dropped.
+    """
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except Exception as error:
+        if isinstance(error, ValueError) and str(error).startswith(str(path)):
+            raise
+        raise ValueError(f"{path}: {cause} ({error}).") from error

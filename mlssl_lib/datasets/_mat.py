@@ -3,7 +3,6 @@
 import math
 import re
 import struct
-import warnings
 import zlib
 from pathlib import Path
 from typing import Any
@@ -11,11 +10,12 @@ from typing import Any
 import numpy as np
 from scipy import io, sparse
 
-from mlssl_lib.datasets._limits import LIMITS, check_label_shape, check_shape, check_size
+from mlssl_lib.datasets._limits import LIMITS, check_label_shape, check_shape, check_size, refusing
 from mlssl_lib.datasets._records import dense
 from mlssl_lib.datasets._source import Source
-from mlssl_lib.datasets._text import counted, listed
+from mlssl_lib.datasets._wording import counted, listed
 
+_UNREADABLE = "this is not a readable MATLAB file"
 _FEATURES = "data|x|features?|fea|feats?|instances"
 _TARGETS = "targets?|y|labels?|gnd"
 _MATRIX, _COMPRESSED, _PLAIN = 14, 15, (1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18)
@@ -54,30 +54,17 @@ def _check_parts(matrix: memoryview, order: str) -> None:
         raise struct.error("a matrix lacks some of its parts")
 
 
-def _guarded(path: Path, function: Any, **options: Any) -> Any:
-    try:
-        with path.open("rb") as stream, warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return function(stream, **options)
-    except NotImplementedError as error:
-        raise ValueError(f"{path}: save this MATLAB 7.3 file again with -v7.") from error
-    except Exception as error:  # SciPy reports a damaged file in many ways
-        if isinstance(error, ValueError) and str(error).startswith(str(path)):
-            raise
-        raise ValueError(f"{path}: this is not a readable MATLAB file ({error}).") from error
-
-
 def _contents(path: Path) -> dict[str, tuple[tuple[int, ...], str]]:
     """Return the shape and the class of each variable, without loading any."""
-
-    def check(stream: Any) -> None:
-        if io.matlab.matfile_version(stream)[0] == 1:
+    with refusing(path, _UNREADABLE), path.open("rb") as stream:
+        version = io.matlab.matfile_version(stream)[0]
+        if version == 2:
+            raise ValueError(f"{path}: save this MATLAB 7.3 file again with -v7.")
+        if version == 1:
             content = memoryview(path.read_bytes())
             order = "<" if content[126:128] == b"IM" else ">"
             _check_elements(path, content[128:], order, [LIMITS["unpacked bytes"]])
-
-    _guarded(path, check)
-    return {name: (shape, kind) for name, shape, kind in _guarded(path, io.whosmat)}
+        return {name: (shape, kind) for name, shape, kind in io.whosmat(stream)}
 
 
 def _layout(path: Path, names: list[str], target: str | None) -> list[tuple[str, str | None]]:
@@ -108,8 +95,7 @@ def _matrix(path: Path, name: str, shape: tuple[int, ...], kind: str) -> Any:
     check_size(path, "sparse columns", max(shape))
     if kind not in ("sparse", "logical"):
         check_size(path, "cells", math.prod(shape))
-
-    def load(stream: Any) -> Any:
+    with refusing(path, _UNREADABLE), path.open("rb") as stream:
         matrix = io.loadmat(stream, spmatrix=False, variable_names=[name])[name]
         if matrix.dtype.kind not in "biuf":
             raise ValueError(f"{name} holds no real numbers")
@@ -118,8 +104,6 @@ def _matrix(path: Path, name: str, shape: tuple[int, ...], kind: str) -> Any:
         if matrix.format == "csc":
             matrix.check_format(full_check=True)
         return sparse.csr_array(matrix, dtype=float)
-
-    return _guarded(path, load)
 
 
 def _oriented(path: Path, X: Any, Y: Any, notes: list[str]) -> tuple[Any, np.ndarray]:
@@ -199,5 +183,6 @@ def read_mat(path: Path) -> tuple:
 
 def read_segmentations(path: Path) -> np.ndarray:
     """Return each person's regions from a Berkeley ground-truth file, counted from 0."""
-    people = _guarded(path, io.loadmat, spmatrix=False)["groundTruth"]
+    with refusing(path, _UNREADABLE), path.open("rb") as stream:
+        people = io.loadmat(stream, spmatrix=False)["groundTruth"]
     return np.stack([person["Segmentation"][0, 0] for person in people.ravel()]).astype(int) - 1

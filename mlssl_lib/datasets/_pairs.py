@@ -9,12 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mlssl_lib.datasets._grid import Grid, sheet_grid, text_grid
+from mlssl_lib.datasets._excel import sheet_grid
+from mlssl_lib.datasets._grid import Grid, text_grid
 from mlssl_lib.datasets._limits import check_size
 from mlssl_lib.datasets._parquet import parquet_source
 from mlssl_lib.datasets._read import File, binary_format
 from mlssl_lib.datasets._records import Dataset
-from mlssl_lib.datasets._text import counted, listed, meaning, read_text, shown
+from mlssl_lib.datasets._text import read_text
+from mlssl_lib.datasets._values import meaning
+from mlssl_lib.datasets._wording import counted, listed, shown
 
 if TYPE_CHECKING:
     from mlssl_lib.clustering import Pairs

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mlssl_lib.datasets._limits import check_shape, check_size
+from mlssl_lib.datasets._limits import check_shape, check_size, refusing
 from mlssl_lib.datasets._source import Source, as_text, clean
 
 
@@ -14,7 +14,7 @@ def parquet_source(path: Path) -> Source:
     """Read a Parquet file. A list of strings is a cell of tags, and one of floats is a vector."""
     from pyarrow import Table, parquet
 
-    try:
+    with refusing(path, "this is not a readable Parquet file"):
         with path.open("rb") as stream:
             file = parquet.ParquetFile(stream)
             about = file.metadata
@@ -32,10 +32,6 @@ def parquet_source(path: Path) -> Source:
             for name, column in zip(table.column_names, table.columns, strict=True)
             for part in _convert(clean(name), column)
         ]
-    except Exception as error:  # Arrow reports a damaged file in many ways
-        if isinstance(error, ValueError) and str(error).startswith(str(path)):
-            raise
-        raise ValueError(f"{path}: this is not a readable Parquet file ({error}).") from None
     if not table.num_rows or not columns:
         raise ValueError(f"{path}: the table has no rows.")
     if len(dict(columns)) < len(columns):

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from mlssl_lib.datasets._arff import arff_source, is_arff, labels_in
+from mlssl_lib.datasets._excel import sheet_grid
 from mlssl_lib.datasets._features import is_id, read_features
-from mlssl_lib.datasets._grid import Grid, sheet_grid, text_grid
+from mlssl_lib.datasets._grid import text_grid
 from mlssl_lib.datasets._labels import read_labels, settle_partial
 from mlssl_lib.datasets._libsvm import is_libsvm, libsvm_source
 from mlssl_lib.datasets._limits import first_bytes
@@ -20,7 +21,8 @@ from mlssl_lib.datasets._parquet import parquet_source
 from mlssl_lib.datasets._records import Dataset
 from mlssl_lib.datasets._source import Names, Source
 from mlssl_lib.datasets._table import check_widths, to_source
-from mlssl_lib.datasets._text import listed, read_text
+from mlssl_lib.datasets._text import read_text
+from mlssl_lib.datasets._wording import listed
 
 File = str | os.PathLike[str]
 
@@ -152,7 +154,7 @@ def open_source(file: File, labels: Any, how: Reading, expected: Collection[str]
     if kind == "matlab":
         return mat_source(path, labels if isinstance(labels, str) else None, how.blank_rows)
     if kind == "excel":
-        grid: Grid = sheet_grid(path, how.sheet)
+        grid = sheet_grid(path, how.sheet)
     else:
         text = read_text(path, how.encoding, notes)
         if is_arff(path, text):

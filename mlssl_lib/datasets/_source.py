@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from mlssl_lib.datasets._records import dense
-from mlssl_lib.datasets._text import listed, shown
+from mlssl_lib.datasets._wording import listed, shown
 
 #: Columns by name: a list, or one string with commas.
 Names = str | Sequence[str] | None

@@ -10,8 +10,8 @@ import numpy as np
 
 from mlssl_lib.datasets._grid import Grid
 from mlssl_lib.datasets._source import Source, clean
-from mlssl_lib.datasets._text import counted, shown
 from mlssl_lib.datasets._values import MISSING, is_number
+from mlssl_lib.datasets._wording import counted, shown
 
 #: The header is looked for among this many rows, and judged against this many.
 TOP, SAMPLE = 40, 120

@@ -1,9 +1,8 @@
-"""The text of a file, whichever way it was saved, and the wording of notes about it."""
+"""The text of a file, whichever way it was saved."""
 
 import codecs
 import re
 import unicodedata
-from collections.abc import Iterable
 from pathlib import Path
 
 
@@ -48,26 +47,3 @@ def _unicode_encoding(raw: bytes) -> str:
         if len(high) > 3 and high.count(0) > 0.6 * len(high) and not low.count(0):
             return name
     return "utf-8"
-
-
-def shown(text: object) -> str:
-    """Quote a piece of a user's file, cut short and with no control character."""
-    text = str(text)
-    return repr(text if len(text) <= 60 else text[:57] + "...")
-
-
-def listed(names: Iterable[object], most: int = 8) -> str:
-    """Quote the first few of `names`, and count the rest."""
-    names = list(names)
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(shown, names[:most])) + rest
-
-
-def counted(count: int, noun: str) -> str:
-    """Return "1 row" or "2,000 rows"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def meaning(spellings: str, value: int) -> dict[str, int]:
-    """Give one value to each of some words, which spaces separate."""
-    return dict.fromkeys(spellings.split(), value)

@@ -1,4 +1,4 @@
-"""Numbers and dates, as people and spreadsheets write them."""
+"""Numbers, dates and yes or no, as people and spreadsheets write them."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mlssl_lib.datasets._source import Source
-from mlssl_lib.datasets._text import shown
+from mlssl_lib.datasets._wording import shown
 
 #: What stands for a missing number, in lower case. Among words, only an empty cell is missing.
 MISSING = frozenset(
@@ -33,6 +33,11 @@ _DATE = re.compile(
     r"|\d\d?[ -][A-Za-z]{3,9}[ -]\d{2,4}|[A-Za-z]{3,9} \d\d?, \d{4})"
     r"(?:[ T]\d\d?:\d\d[\d:.]* ?(?:[APap][Mm]|Z|UTC|[-+][\d:]+)?)?"
 )
+
+
+def meaning(spellings: str, value: int) -> dict[str, int]:
+    """Give one value to each of some words, which spaces separate."""
+    return dict.fromkeys(spellings.split(), value)
 
 
 def _parts(cell: str) -> re.Match[str] | None:

@@ -21,7 +21,7 @@ from mlssl_lib.datasets._read import (
 )
 from mlssl_lib.datasets._source import Source
 from mlssl_lib.datasets._table import check_widths
-from mlssl_lib.datasets._text import counted, listed, shown
+from mlssl_lib.datasets._wording import counted, listed, shown
 from mlssl_lib.multilabel import LabelFrequency, LogisticPerLabel
 from mlssl_lib.workflows._encoding import features
 from mlssl_lib.workflows._model import Model, make_steps

@@ -15,7 +15,7 @@ from mlssl_lib.clustering import Pairs, broken_pairs, suggest_pairs
 from mlssl_lib.datasets import Dataset, read_pairs
 from mlssl_lib.datasets._pairs import class_pairs
 from mlssl_lib.datasets._read import File, Reading, label_columns, open_source, to_dataset
-from mlssl_lib.datasets._text import counted, listed
+from mlssl_lib.datasets._wording import counted, listed
 from mlssl_lib.workflows._encoding import features
 from mlssl_lib.workflows._output import (
     LISTED,

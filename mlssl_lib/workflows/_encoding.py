@@ -10,7 +10,7 @@ from scipy import sparse
 from mlssl_lib.datasets import Dataset
 from mlssl_lib.datasets._features import WORD, is_prose
 from mlssl_lib.datasets._records import dense
-from mlssl_lib.datasets._text import counted, listed, shown
+from mlssl_lib.datasets._wording import counted, listed, shown
 
 #: The most categories or words that one column may become. The most frequent are kept.
 MOST_TERMS = 30_000

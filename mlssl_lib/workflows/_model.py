@@ -20,7 +20,7 @@ from scipy import sparse
 
 from mlssl_lib import __version__, multilabel
 from mlssl_lib._files import atomic_path
-from mlssl_lib.datasets._limits import check_size, first_bytes
+from mlssl_lib.datasets._limits import check_size, first_bytes, refusing
 from mlssl_lib.multilabel._ridge import EvidenceRidge
 from mlssl_lib.multilabel._scaler import MixedScaler
 from mlssl_lib.workflows._encoding import Encoder
@@ -103,15 +103,8 @@ class Model:
     def load(cls, path: Path) -> Self:
         """Read a model of this or any earlier format version."""
         first_bytes(path)
-        try:
+        with refusing(path, "this is not a model from `mlssl classify --save`, or it is damaged"):
             return cls._read(path, path.read_bytes())
-        except Exception as error:  # a damaged or foreign file fails in many ways
-            if isinstance(error, ValueError) and str(error).startswith(str(path)):
-                raise
-            raise ValueError(
-                f"{path}: this is not a model from `mlssl classify --save`, or it is damaged "
-                f"({type(error).__name__})."
-            ) from None
 
     @classmethod
     def _read(cls, path: Path, content: bytes) -> Self:

@@ -13,7 +13,7 @@ import pandas as pd
 
 from mlssl_lib._files import atomic_path
 from mlssl_lib.datasets import Dataset
-from mlssl_lib.datasets._text import shown
+from mlssl_lib.datasets._wording import shown
 
 #: How many rows or pairs a summary lists.
 LISTED = 10

@@ -11,7 +11,7 @@ from mlssl_lib.clustering import Pairs, broken_pairs, segment_image, stroke_pair
 from mlssl_lib.datasets._image import is_image, read_image
 from mlssl_lib.datasets._pairs import Rows, pairs_in
 from mlssl_lib.datasets._read import File
-from mlssl_lib.datasets._text import counted
+from mlssl_lib.datasets._wording import counted
 from mlssl_lib.workflows._cluster import make_clusterer
 from mlssl_lib.workflows._output import printable, warnings_as
 

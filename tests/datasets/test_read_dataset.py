@@ -198,6 +198,8 @@ def test_ids_are_told_from_features(read):
         (workbook([["x", "y"], [1, "=A2"]]), None, "row 2: a formula"),
         (b"\xd0\xcf\x11\xe0", None, "Save it as plain .xlsx"),
         ('[{"x": 1}]', None, "JSON"),
+        (b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM", None, "again with -v7"),
+        (workbook(CELLS)[:-40], None, "workbook is damaged"),
     ],
     ids=lambda value: str(value)[-25:],
 )
