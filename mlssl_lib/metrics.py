@@ -65,8 +65,13 @@ def average_precision(Y: ArrayLike, scores: ArrayLike) -> float:
     Higher is better. Unlike scikit-learn's ``label_ranking_average_precision_score``, it does not
     give a perfect 1 to a row that has nothing to rank.
     """
+    return _mean(row_precisions(Y, scores))
+
+
+def row_precisions(Y: ArrayLike, scores: ArrayLike) -> np.ndarray:
+    """Return the values of which `average_precision` is the mean: one for each row that counts."""
     relevant, rank, hits = _ranks(Y, scores)
-    return _mean(np.sum(hits / rank, axis=1, where=relevant) / relevant.sum(axis=1))
+    return np.sum(hits / rank, axis=1, where=relevant) / relevant.sum(axis=1)
 
 
 def macro_auc(Y: ArrayLike, scores: ArrayLike) -> float:

@@ -66,6 +66,11 @@ def reading(args: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name in _READING if (value := getattr(args, name, None)) is not None}
 
 
+def absolute_labels(labels: Any) -> Any:
+    """Return --labels in a form that a report can use, which runs in another folder."""
+    return os.path.abspath(labels) if str(labels).lower().endswith(".xml") else labels
+
+
 def check_outputs(args: argparse.Namespace, inputs: list[Any], *, image: bool = False) -> None:
     """Refuse, before any work, an output that cannot be written or would replace an input."""
     taken = [Path(name) for name in inputs if name is not None and os.path.exists(name)]

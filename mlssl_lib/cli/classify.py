@@ -5,7 +5,14 @@ import os
 import re
 from pathlib import Path
 
-from mlssl_lib.cli._own_data import add_fitting, add_reading, check_outputs, finish, reading
+from mlssl_lib.cli._own_data import (
+    absolute_labels,
+    add_fitting,
+    add_reading,
+    check_outputs,
+    finish,
+    reading,
+)
 
 _FILE = "CSV, TSV, Excel, Parquet, ARFF, LIBSVM or MATLAB"
 
@@ -57,9 +64,7 @@ def _classify(args: argparse.Namespace) -> int:
     options = {"method": args.method, **reading(args)}
     with announce_compiling():
         result = classify(args.file, labels, seed=args.seed, progress=True, **options)
-    if str(labels).lower().endswith(".xml"):
-        labels = os.path.abspath(str(labels))
-    file = os.path.abspath(args.file)
+    file, labels = os.path.abspath(args.file), absolute_labels(labels)
     return finish(
         args, result, "classify", file=file, labels=labels, seed=args.seed, options=options
     )

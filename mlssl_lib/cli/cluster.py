@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from mlssl_lib.cli._own_data import (
+    absolute_labels,
     add_fitting,
     add_reading,
     check_outputs,
@@ -54,13 +55,11 @@ def _cluster(args: argparse.Namespace) -> int:
         result = (segment if image else cluster)(
             args.file, args.constraints, seed=args.seed, progress=True, **options
         )
-    pairs = args.constraints
-    if str(args.labels).lower().endswith(".xml"):
-        options["labels"] = os.path.abspath(args.labels)
+    file, pairs = os.path.abspath(args.file), args.constraints
     pairs = os.path.abspath(pairs) if pairs and os.path.exists(pairs) else pairs
-    file = os.path.abspath(args.file)
     if image:
         named = {"photograph": file, "strokes": pairs, "segment_options": options}
     else:
+        options["labels"] = absolute_labels(args.labels)
         named = {"cluster_file": file, "constraints": pairs, "cluster_options": options}
     return finish(args, result, "segment" if image else "cluster", seed=args.seed, **named)

@@ -1,7 +1,6 @@
 """Must-links and cannot-links from a list, a matrix or a partly filled column of classes."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,6 +14,7 @@ from mlssl_lib.datasets._limits import check_size
 from mlssl_lib.datasets._parquet import parquet_source
 from mlssl_lib.datasets._read import File, binary_format
 from mlssl_lib.datasets._records import Dataset
+from mlssl_lib.datasets._rows import Rows, whole
 from mlssl_lib.datasets._text import read_text
 from mlssl_lib.datasets._values import meaning
 from mlssl_lib.datasets._wording import counted, listed, shown
@@ -66,86 +66,8 @@ def read_pairs(
     return pairs_in(Path(path), Rows(data.X.shape[0], data.ids, index_base, id_column), data.notes)
 
 
-def _whole(cell: str) -> str:
-    """Return 12 for 12.0 or +12, and any other cell as it is."""
-    if cell in ("", "0", "1", "-1"):
-        return cell
-    text = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("–", "-")
-    if re.fullmatch(r"-?\d(\.\d*)?[eE]\+0?\d", text):  # as numpy.savetxt writes it
-        text = repr(float(text))
-    number = re.fullmatch(r"\+?(-?\d+)(?:[.,]0*)?", text)
-    return number[1] if number else cell
-
-
 def _kind(cell: str) -> int | None:
-    return _KINDS.get(re.sub(r"(?<=[a-z])[-_ '’.]", "", _whole(cell).lower()))
-
-
-def _is_position(cell: str) -> bool:
-    return bool(re.fullmatch(r"-?[0-9]{1,18}", cell))
-
-
-class Rows:
-    """Turns the way in which a file names rows into positions."""
-
-    def __init__(self, n: int, ids: dict[str, list[str]], base: int | None, by: str | None) -> None:
-        if base not in (None, 0, 1):
-            raise ValueError(f"index_base must be 0 or 1, not {base!r}.")
-        if by is not None and by not in ids:
-            raise ValueError(f"{shown(by)} is not among the ID columns ({listed(ids)}).")
-        self.n, self.base, self.by = n, base, by
-        self.places: dict[str, dict[str, int]] = {}
-        for name, cells in ids.items():
-            if name != by and 2 * len(set(cells)) <= len(cells):  # only an ignored column
-                continue
-            places = self.places[name] = {}
-            for i, cell in enumerate(map(_whole, cells)):
-                places[cell] = -1 if cell in places else i
-            places.pop("", None)
-
-    def could_be(self, cell: str) -> bool:
-        return _is_position(cell) or any(cell in places for places in self.places.values())
-
-    def choose(self, grid: Grid, cells: list[str], headings: str) -> str:
-        """Settle on positions or on one ID column, and return a note that says which."""
-        numbers = all(map(_is_position, cells))
-        hits = {name: sum(c in places for c in cells) for name, places in self.places.items()}
-        best = max(hits, key=lambda name: (hits[name], name == self.by), default=None)
-        if best is None or not hits[best] or (numbers and self.base is not None):
-            self.by = None
-        elif not numbers:
-            self.by = best if hits[best] >= sum(map(_is_position, cells)) else None
-        elif self.by or re.search(r"(?<![a-z])id", headings):
-            self.by = best
-        elif not re.search("row|pos|index|idx", headings):
-            fits = all(0 <= int(cell) < self.n for cell in cells)
-            differ = any(self.places[best].get(cell) != int(cell) for cell in cells)
-            if fits and differ and hits[best] == len(cells):
-                raise ValueError(
-                    f"{grid.path}: the numbers may be positions, or values of {shown(best)}. Give "
-                    f"--index-base 0 or 1 for positions, or --id {shown(best)}."
-                )
-            self.by = best if not fits and 2 * hits[best] > len(cells) else None
-        if self.by:
-            return f"The pairs name rows by {shown(self.by)}."
-        return f"The pairs name rows by position, counted from {self.base or 0} (see --index-base)."
-
-    def position(self, grid: Grid, row: int, cell: str) -> int:
-        if self.by:
-            if (place := self.places[self.by].get(cell, -2)) < 0:
-                many = "several rows have" if place == -1 else "no row has"
-                raise grid.error(row, f"{many} {shown(cell)} in the column {shown(self.by)}.")
-            return place
-        base = self.base or 0
-        if not _is_position(cell):
-            raise grid.error(row, f"{shown(cell)} is neither the position nor the ID of a row.")
-        if not 0 <= int(cell) - base < self.n:
-            hint = " If they count from 1, give --index-base 1." if int(cell) == self.n else ""
-            raise grid.error(
-                row,
-                f"row {cell} is out of range: they run from {base} to {self.n - 1 + base}.{hint}",
-            )
-        return int(cell) - base
+    return _KINDS.get(re.sub(r"(?<=[a-z])[-_ '’.]", "", whole(cell).lower()))
 
 
 def pairs_in(path: Path, rows: Rows, notes: list[str]) -> "Pairs":
@@ -153,7 +75,7 @@ def pairs_in(path: Path, rows: Rows, notes: list[str]) -> "Pairs":
     grid = _grid(path, notes)
     width = max(max(j for j, cell in enumerate(row) if cell) for row in grid.rows) + 1
     check_size(path, "cells", width * len(grid.rows))
-    grid.rows = [[*map(_whole, row[:width]), *[""] * (width - len(row))] for row in grid.rows]
+    grid.rows = [[*map(whole, row[:width]), *[""] * (width - len(row))] for row in grid.rows]
     if (links := _matrix(grid, rows, notes)) is None:
         if (classes := _classes(grid, rows, notes)) is not None:
             return class_pairs(classes, notes)
@@ -166,10 +88,11 @@ def pairs_in(path: Path, rows: Rows, notes: list[str]) -> "Pairs":
         if i != j and (first := seen.setdefault((min(i, j), max(i, j)), (kind, row)))[0] != kind:
             earlier = f"{grid.unit} {grid.lines[first[1]]}"
             raise grid.error(row, f"this pair has the opposite link on {earlier}.")
-    return _as_pairs(*([pair for pair in seen if seen[pair][0] == kind] for kind in (1, -1)))
+    return as_pairs(*([pair for pair in seen if seen[pair][0] == kind] for kind in (1, -1)))
 
 
-def _as_pairs(must: Any, cannot: Any) -> "Pairs":
+def as_pairs(must: Any, cannot: Any) -> "Pairs":
+    """Return two collections of pairs as sorted arrays."""
     from mlssl_lib.clustering import Pairs  # loads numba, which reading a table does not need
 
     return Pairs(
@@ -254,6 +177,8 @@ def _classes(grid: Grid, rows: Rows, notes: list[str]) -> list[str] | None:
 
 
 def _list(grid: Grid, rows: Rows, notes: list[str]) -> list[Link]:
+    """Read two rows and the kind of link from each line."""
+
     def is_pair(row: list[str]) -> bool:
         return sum(map(rows.could_be, row)) >= 2
 
@@ -344,4 +269,4 @@ def class_pairs(classes: Sequence[str], notes: list[str]) -> "Pairs":
         i, j = ends[ends[:, 0] < ends[:, 1]].T
     notes.append(f"The pairs come from {counted(m, 'row')} with a class: {listed(names)}.")
     pairs, same = np.column_stack([known[i], known[j]]), codes[i] == codes[j]
-    return _as_pairs(pairs[same], pairs[~same])
+    return as_pairs(pairs[same], pairs[~same])

@@ -6,27 +6,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from tqdm import tqdm
 
 from mlssl_lib.datasets import Dataset
-from mlssl_lib.datasets._features import read_features
-from mlssl_lib.datasets._read import (
-    File,
-    Reading,
-    carried_columns,
-    label_columns,
-    open_source,
-    to_dataset,
-)
-from mlssl_lib.datasets._source import Source
-from mlssl_lib.datasets._table import check_widths
-from mlssl_lib.datasets._wording import counted, listed, shown
+from mlssl_lib.datasets._tasks import read_to_classify, read_to_predict
+from mlssl_lib.datasets._wording import counted, listed
 from mlssl_lib.multilabel import LabelFrequency, LogisticPerLabel
 from mlssl_lib.workflows._encoding import features
 from mlssl_lib.workflows._model import Model, make_steps
 from mlssl_lib.workflows._output import (
     LISTED,
+    File,
     printable,
     row_name,
     row_table,
@@ -153,16 +143,8 @@ def classify(
     **reading
         The options of `read_dataset`. Partly labeled rows are refused unless `partial` is given.
     """
-    steps, how = make_steps(method, seed), Reading(**{"partial": "refuse", **reading})
-    source = open_source(file, labels, how)
-    data = to_dataset(source, labels, how)
-    if labels is None and not data.label_names and source.Y is None:
-        raise ValueError(
-            f"{file}: the file does not say which columns are labels. Give --labels. The columns "
-            f"are {listed(source.names, 20)}."
-        )
-    if not (data.Y == 1).any():
-        raise ValueError(f"{file}: no row is labeled with a tag, so there is nothing to learn.")
+    steps = make_steps(method, seed)
+    data, columns, targets = read_to_classify(file, labels, reading)
     encoder, X = features(data, file)
     labeled, estimate = data.Y[:, 0] >= 0, pd.DataFrame()
     bar = tqdm(desc="Fitting", total=len(steps), delay=2, leave=False, disable=not progress)
@@ -183,7 +165,7 @@ def classify(
         with warnings_as([]):  # the folds would only repeat the fit's warnings
             estimate = cross_validate(models, data.Y, seed, progress)
     predicted = np.where(labeled[:, None], data.Y, predicted)
-    model = Model(encoder, steps, data.label_names, source.names, label_columns(source, labels))
+    model = Model(encoder, steps, data.label_names, columns, targets)
     return Classification(
         _table(data, scores, predicted),
         data,
@@ -208,23 +190,16 @@ def predict(model: File, file: File, **reading: Any) -> Classification:
     **reading
         The options of `read_dataset`.
     """
-    saved, how = Model.load(Path(model)), Reading(**reading)
-    needed = saved.encoder.names
-    source = open_source(file, None, how, expected=needed)
-    _match_columns(source, saved)
-    check_widths(source, saved.label_columns)
-    used = {*needed, *saved.label_columns}
-    ids = carried_columns(source, [name for name in source.names if name not in used], how)
-    if source.block is None:  # a few new rows may be too few to show that a column is an ID
-        earlier = set(saved.columns) - used
-        ids |= {name: source.text(name).tolist() for name in source.names if name in earlier}
-    kept = {*needed, *ids}
-    if unused := [name for name in source.names if name not in kept]:
-        source.notes.append(f"The model does not use {listed(unused)}.")
-    words = {column["name"] for column in saved.encoder.words}
-    values, categories = read_features(source, needed, how.decimal, words, set(needed) - words)
-    Y = np.full((values.shape[0], len(saved.labels)), -1)
-    data = Dataset(values, Y, needed, saved.labels, None, categories, ids, source.notes)
+    saved = Model.load(Path(model))
+    data = read_to_predict(
+        file,
+        reading,
+        columns=saved.columns,
+        targets=saved.label_columns,
+        labels=saved.labels,
+        numbers=saved.encoder.numbers,
+        words=[column["name"] for column in saved.encoder.words],
+    )
     X = saved.encoder.encode(data)
     with warnings_as(data.notes):
         scores, predicted = saved.answer(X)
@@ -232,40 +207,6 @@ def predict(model: File, file: File, **reading: Any) -> Classification:
     return Classification(
         table, data, scores, predicted, pd.DataFrame(), none, _model=saved, _probe=X[:3]
     )
-
-
-def _match_columns(source: Source, model: Model) -> None:
-    """Give a new file's columns the names that the model knows, or say which are missing."""
-    known = {name.casefold(): name for name in model.columns}
-    exact, present = set(model.columns), set(source.names)
-    names = [
-        name if name in exact or (own := known.get(name.casefold(), name)) in present else own
-        for name in source.names
-    ]
-    if not source.named and source.block is None:
-        bare = [name for name in model.columns if name not in model.label_columns]
-        names = model.columns if len(names) == len(model.columns) else bare
-        if len(names) != len(source.names):
-            raise ValueError(
-                f"{source.path}: there is no header, so it must have the model's {len(bare)} "
-                f"columns in order, but it has {len(source.names)}."
-            )
-        source.notes.append("They were matched with the model's columns in order.")
-    new = dict(zip(source.names, names, strict=True))
-    source.names = list(names)
-    source.columns = {new[name]: cells for name, cells in source.columns.items()}
-    source.in_block = {new[name]: j for name, j in source.in_block.items()}
-    present = set(names)
-    missing = [name for name in model.encoder.names if name not in present]
-    if source.absent_is_zero and all(name.startswith("feature") for name in missing):
-        rows, width = source.block.shape
-        source.block = sparse.hstack([source.block, sparse.csr_array((rows, 1))], format="csr")
-        source.in_block |= dict.fromkeys(missing, width)
-    elif missing:
-        raise ValueError(
-            f"{source.path}: the model needs {counted(len(missing), 'column')} that the file "
-            f"lacks: {listed(missing)}. Its first column is {shown(source.names[0])}."
-        )
 
 
 def _table(data: Dataset, scores: np.ndarray, predicted: np.ndarray) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """Cluster the rows of a file, with any pairs that are known."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,13 +11,13 @@ from sklearn.utils.validation import has_fit_parameter
 
 from mlssl_lib import clustering
 from mlssl_lib.clustering import Pairs, broken_pairs, suggest_pairs
-from mlssl_lib.datasets import Dataset, read_pairs
-from mlssl_lib.datasets._pairs import class_pairs
-from mlssl_lib.datasets._read import File, Reading, label_columns, open_source, to_dataset
-from mlssl_lib.datasets._wording import counted, listed
+from mlssl_lib.datasets import Dataset
+from mlssl_lib.datasets._tasks import read_to_cluster
+from mlssl_lib.datasets._wording import counted
 from mlssl_lib.workflows._encoding import features
 from mlssl_lib.workflows._output import (
     LISTED,
+    File,
     printable,
     row_name,
     row_table,
@@ -152,24 +151,7 @@ def cluster(
     **reading
         The options of `read_dataset`.
     """
-    if constraints is not None and classes is not None:
-        raise ValueError("Give either --constraints or --classes, not both.")
-    how = Reading(**reading)
-    source = open_source(file, None, how, expected=[classes] if classes else [])
-    if constraints is not None and constraints in source.names and not Path(constraints).exists():
-        classes, constraints = str(constraints), None
-    column = source.find([classes] if classes else None)[:1]
-    if targets := label_columns(source, labels):
-        source.notes.append(f"The labels take no part: {listed(targets)}.")
-    source.own_labels, source.Y = [], None
-    data = to_dataset(source, None, how, aside=[*column, *targets])
-    if constraints is not None:
-        by = source.find([how.id_column])[0] if how.id_column not in (None, "none") else None
-        pairs = read_pairs(constraints, data, index_base=index_base, id_column=by)
-    elif column:
-        pairs = class_pairs(source.text(column[0]).tolist(), data.notes)
-    else:
-        pairs = Pairs(*np.empty((2, 0, 2), dtype=np.intp))
+    data, pairs = read_to_cluster(file, constraints, classes, labels, index_base, reading)
     _, X = features(data, file)
     if X.shape[0] < max(2, clusters or 0):
         raise ValueError(

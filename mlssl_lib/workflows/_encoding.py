@@ -49,15 +49,8 @@ class Encoder:
         """Choose an encoding from all the rows, and add a note for each step to `data`."""
         names, n = data.feature_names, data.X.shape[0]
         numeric = np.array([j for j in range(len(names)) if j not in data.categories], dtype=int)
-        X: Any = data.X[:, numeric]
-        fill, gaps = np.zeros(len(numeric)), np.bincount(_gaps(X)[1], minlength=len(numeric))
-        if sparse.issparse(X):
-            X = X.tocsc()
-        for j in np.flatnonzero((gaps < n) & ((gaps > 0) | (not sparse.issparse(X)))):
-            fill[j] = np.nanmedian(dense(X[:, [j]]))
-        if sparse.issparse(X):  # elsewhere, the median is zero
-            for j in np.flatnonzero((np.diff(X.indptr) >= n / 2) & (gaps == 0)):
-                fill[j] = np.median(dense(X[:, [j]]))
+        X = data.X[:, numeric]
+        fill, gaps = _medians(X)
         useless = [names[j] for j in numeric[gaps == n]]
         words, stored = [], int((X != 0).sum())
         for column, cells in data.categories.items():
@@ -136,6 +129,19 @@ def _gaps(X: Any) -> tuple[np.ndarray, ...]:
         return np.nonzero(np.isnan(X))
     cells = X.tocoo()
     return cells.row[np.isnan(cells.data)], cells.col[np.isnan(cells.data)]
+
+
+def _medians(X: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Return the median of each column's known values, and its number of gaps."""
+    n, d = X.shape
+    medians, gaps = np.zeros(d), np.bincount(_gaps(X)[1], minlength=d)
+    needed = gaps < n
+    if sparse.issparse(X):  # a column that is mostly zeros has the median zero
+        X = X.tocsc()
+        needed &= (gaps > 0) | (np.diff(X.indptr) >= n / 2)
+    for j in np.flatnonzero(needed):
+        medians[j] = np.nanmedian(dense(X[:, [j]]))
+    return medians, gaps
 
 
 def features(data: Dataset, path: Any) -> tuple[Encoder, Any]:

@@ -9,7 +9,6 @@ step's numbers mean can never answer differently in silence: it must convert the
 
 import io
 import json
-import os
 import zipfile
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -24,6 +23,7 @@ from mlssl_lib.datasets._limits import check_size, first_bytes, refusing
 from mlssl_lib.multilabel._ridge import EvidenceRidge
 from mlssl_lib.multilabel._scaler import MixedScaler
 from mlssl_lib.workflows._encoding import Encoder
+from mlssl_lib.workflows._output import File
 
 FORMAT_VERSION = 1
 
@@ -75,7 +75,7 @@ class Model:
             X = step.transform(X)
         return self.steps[-1].decision_function(X), self.steps[-1].predict(X)
 
-    def save(self, path: str | os.PathLike[str], probe: Any) -> None:
+    def save(self, path: File, probe: Any) -> None:
         """Write the model, with its scores for the encoded rows `probe`."""
         import skops.io
 

@@ -15,6 +15,8 @@ from mlssl_lib._files import atomic_path
 from mlssl_lib.datasets import Dataset
 from mlssl_lib.datasets._wording import shown
 
+File = str | os.PathLike[str]
+
 #: How many rows or pairs a summary lists.
 LISTED = 10
 
@@ -49,7 +51,7 @@ def _inert(cell: str) -> str:
     return f"'{cell}" if formula else cell
 
 
-def write_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
+def write_table(table: pd.DataFrame, path: File) -> None:
     """Write a table as UTF-8 CSV, all or nothing."""
     columns = [
         map("{:.6g}".format, values.tolist())

@@ -7,13 +7,12 @@ import numpy as np
 from PIL import Image
 
 from mlssl_lib._files import atomic_path
-from mlssl_lib.clustering import Pairs, broken_pairs, segment_image, stroke_pairs
+from mlssl_lib.clustering import broken_pairs, segment_image, stroke_pairs
 from mlssl_lib.datasets._image import is_image, read_image
-from mlssl_lib.datasets._pairs import Rows, pairs_in
-from mlssl_lib.datasets._read import File
+from mlssl_lib.datasets._tasks import read_pixel_pairs
 from mlssl_lib.datasets._wording import counted
 from mlssl_lib.workflows._cluster import make_clusterer
-from mlssl_lib.workflows._output import printable, warnings_as
+from mlssl_lib.workflows._output import File, printable, warnings_as
 
 #: The entry of the palette for pixels that are transparent in the input.
 CLEAR = 255
@@ -65,12 +64,10 @@ def segment(
     (height, width), notes = visible.shape, list[str]()
     if visible.sum() < max(2, clusters or 0):
         raise ValueError(f"{file}: the image has too few visible pixels to segment.")
-    if constraints is None:
-        pairs = Pairs(*np.empty((2, 0, 2), dtype=np.intp))
-    elif is_image(Path(constraints)):
+    if constraints is not None and is_image(Path(constraints)):
         pairs = stroke_pairs(_strokes(Path(constraints), visible.shape, notes), random_state=seed)
     else:
-        pairs = pairs_in(Path(constraints), Rows(visible.size, {}, index_base, None), notes)
+        pairs = read_pixel_pairs(constraints, visible.size, index_base, notes)
     model = make_clusterer(method, clusters, seed, progress, pairs.size)
     with warnings_as(notes):
         labels = segment_image(image, model, **pairs._asdict(), random_state=seed)

@@ -8,7 +8,7 @@ from sklearn.base import clone
 from sklearn.metrics import pairwise_distances
 from tqdm import tqdm
 
-from mlssl_lib.metrics import _is_mixed, _ranks
+from mlssl_lib.metrics import row_precisions
 from mlssl_lib.multilabel import LabeledKFold
 
 #: A model fitted on fewer rows scores lower, so with few labeled rows each fold hides only a tenth.
@@ -49,10 +49,7 @@ def cross_validate(
             shown[test] = -1
             answers.append(own_answer(clone(estimator).fit(Z, shown), Z, test))
         scores, predicted = (np.vstack(part) for part in zip(*answers, strict=True))
-        precision = np.empty(0)
-        if _is_mixed(truth == 1).any():
-            relevant, rank, hits = _ranks(truth, scores)
-            precision = np.sum(hits / rank, axis=1, where=relevant) / relevant.sum(axis=1)
+        precision = row_precisions(truth, scores)
         table[name] = [
             *_ratio(precision, np.ones_like(precision)),
             *_ratio(2 * (truth * predicted).sum(axis=1), (truth + predicted).sum(axis=1)),
