@@ -81,6 +81,8 @@ def check_outputs(args: argparse.Namespace, inputs: list[Any], *, image: bool = 
             same = path.exists() and other.exists() and path.samefile(other)
             if same or path.resolve() == other.resolve():
                 raise ValueError(f"--{flag} {path} would overwrite {other}. Choose another name.")
+        if path.suffix.lower() == ".xml" and path.exists():  # an ARFF file finds it by itself
+            raise ValueError(f"--{flag} {path} would overwrite a label file. Choose another name.")
         if path.exists() and not path.is_file():
             raise ValueError(f"--{flag} {path} is a folder or a device. Give a file's name.")
         folder = next(parent for parent in path.absolute().parents if parent.exists())

@@ -126,6 +126,8 @@ def _tags(
     source.notes.append(f"Read {shown(name)} as a column of tags{split} (see --tag-separator).")
     if commas := [tag for tag in names if "," in tag]:
         source.notes.append(f"These tags hold a comma, and were not split: {listed(commas)}.")
+    if "NA" in tags and (Y >= 0).all():
+        source.notes.append("'NA' was read as a tag. Empty those cells if they are unlabeled.")
     spellings: dict[str, list[str]] = {}
     for tag in names:
         spellings.setdefault(tag.casefold(), []).append(tag)

@@ -15,7 +15,7 @@ from mlssl_lib.datasets._parquet import parquet_source
 from mlssl_lib.datasets._read import File, binary_format
 from mlssl_lib.datasets._records import Dataset
 from mlssl_lib.datasets._rows import Rows, whole
-from mlssl_lib.datasets._text import read_text
+from mlssl_lib.datasets._text import legacy_encoding, read_text
 from mlssl_lib.datasets._values import meaning
 from mlssl_lib.datasets._wording import counted, listed, shown
 
@@ -32,6 +32,7 @@ _KINDS = {
     "0": 0,
 }
 _UNANSWERED = ("", "?")
+_SPELLED_GAPS = ("NA", "NaN", "nan")
 _CLASS = re.compile(r"class|label|group|cluster|category|species", re.I)
 _KIND = re.compile(r"kind|type|link|constraint|relation|same|answer|label|judg", re.I)
 _END = re.compile(r"^([ijab]|from|to|left|right|first|second|source|target)$|.[12]$|[_ ][abij]$")
@@ -70,9 +71,9 @@ def _kind(cell: str) -> int | None:
     return _KINDS.get(re.sub(r"(?<=[a-z])[-_ '’.]", "", whole(cell).lower()))
 
 
-def pairs_in(path: Path, rows: Rows, notes: list[str]) -> "Pairs":
-    """Read a file of pairs in whichever of the three forms it has."""
-    grid = _grid(path, notes)
+def pairs_in(path: Path, rows: Rows, notes: list[str], encoding: str | None = None) -> "Pairs":
+    """Read pairs in whichever of the three forms they have. `encoding` is that of the data."""
+    grid = _grid(path, encoding)
     width = max(max(j for j, cell in enumerate(row) if cell) for row in grid.rows) + 1
     check_size(path, "cells", width * len(grid.rows))
     grid.rows = [[*map(whole, row[:width]), *[""] * (width - len(row))] for row in grid.rows]
@@ -100,13 +101,15 @@ def as_pairs(must: Any, cannot: Any) -> "Pairs":
     )
 
 
-def _grid(path: Path, notes: list[str]) -> Grid:
+def _grid(path: Path, encoding: str | None) -> Grid:
     kind = binary_format(path)
     if kind == "parquet":
         source = parquet_source(path)
         cells = np.column_stack([source.text(name) for name in source.names]).tolist()
         return Grid(path, [source.names, *cells], list(range(len(cells) + 1)))
-    return sheet_grid(path, None) if kind == "excel" else text_grid(path, read_text(path), [])
+    if kind == "excel":
+        return sheet_grid(path, None)
+    return text_grid(path, read_text(path, legacy_encoding(path, encoding)), [])
 
 
 def _matrix(grid: Grid, rows: Rows, notes: list[str]) -> list[Link] | None:
@@ -134,7 +137,7 @@ def _matrix(grid: Grid, rows: Rows, notes: list[str]) -> list[Link] | None:
     links = []
     for row, i in enumerate(down, start=top):
         for j, cell in zip(across, grid.rows[row][left:], strict=True):
-            if cell not in ("0", "nan", "NaN", "NA", *_UNANSWERED):
+            if cell not in ("0", *_UNANSWERED, *_SPELLED_GAPS):
                 if (kind := _kind(cell)) is None:
                     raise grid.error(row, f"a matrix holds 1, -1 and 0, not {shown(cell)}.")
                 links += [(row, i, j, kind)] if kind else []
@@ -257,7 +260,9 @@ def _roles(grid: Grid, body: list[int], rows: Rows, headings: list[str]) -> tupl
 
 def class_pairs(classes: Sequence[str], notes: list[str]) -> "Pairs":
     """Return the pairs that known classes imply. An empty class is unknown."""
-    known = np.flatnonzero([cell not in _UNANSWERED for cell in classes])
+    # In a column with no blank, the gaps may be spelled out, as R does it.
+    unknown = _UNANSWERED if "" in classes else _UNANSWERED + _SPELLED_GAPS
+    known = np.flatnonzero([cell not in unknown for cell in classes])
     names, codes = np.unique(np.array(classes, dtype=object)[known], return_inverse=True)
     m = len(known)
     if m * (m - 1) // 2 <= CLASS_PAIRS:
@@ -267,6 +272,8 @@ def class_pairs(classes: Sequence[str], notes: list[str]) -> "Pairs":
         drawn = np.random.default_rng(0).integers(m, size=(CLASS_PAIRS, 2))
         ends = np.unique(np.sort(np.vstack([np.c_[chain[:-1], chain[1:]], drawn])), axis=0)
         i, j = ends[ends[:, 0] < ends[:, 1]].T
-    notes.append(f"The pairs come from {counted(m, 'row')} with a class: {listed(names)}.")
+    notes.append(
+        f"The pairs come from {counted(m, 'row')} with a class: {listed(names) or 'none'}."
+    )
     pairs, same = np.column_stack([known[i], known[j]]), codes[i] == codes[j]
     return as_pairs(pairs[same], pairs[~same])

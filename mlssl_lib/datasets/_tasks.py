@@ -127,14 +127,14 @@ def read_to_cluster(
     if constraints is not None and constraints in source.names and not Path(constraints).exists():
         classes, constraints = str(constraints), None
     column = source.find([classes] if classes else None)[:1]
-    if targets := label_columns(source, labels):
+    if targets := list(dict.fromkeys(label_columns(source, labels) + label_columns(source, None))):
         source.notes.append(f"The labels take no part: {listed(targets)}.")
     source.own_labels, source.Y = [], None
     data = to_dataset(source, None, how, aside=[*column, *targets])
     if constraints is not None:
         by = source.find([how.id_column])[0] if how.id_column not in (None, "none") else None
         rows = Rows(data.X.shape[0], data.ids, index_base, by)
-        return data, pairs_in(Path(constraints), rows, data.notes)
+        return data, pairs_in(Path(constraints), rows, data.notes, how.encoding)
     if column:
         return data, class_pairs(source.text(column[0]).tolist(), data.notes)
     return data, as_pairs([], [])

@@ -37,6 +37,16 @@ def read_text(path: Path, encoding: str | None = None, notes: list[str] | None =
     return unicodedata.normalize("NFC", text)
 
 
+def legacy_encoding(path: Path, encoding: str | None) -> str | None:
+    """Return the `encoding` given for another file if this one is not Unicode, and else None."""
+    raw = path.read_bytes()
+    try:
+        raw.decode(_unicode_encoding(raw))
+    except UnicodeDecodeError:
+        return None if "utf" in str(encoding).lower() else encoding
+    return None
+
+
 def _unicode_encoding(raw: bytes) -> str:
     if raw.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         return "utf-32"

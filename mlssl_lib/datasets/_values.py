@@ -138,6 +138,11 @@ class Numbers:
         if own == "." and not semicolons and not self._evidence:
             return "."
         if (semicolons or own == ".") and all(own in cell for cell in cells):
+            if own == ".":  # a decimal comma gets a note of its own
+                note = (
+                    f"{shown(odd)} in {shown(name)} was read with a decimal point (see --decimal)."
+                )
+                self.source.notes.append(note)
             return own
         cause = "may have decimals or thousands. Give --decimal point or --decimal comma"
         raise self._error(name, odd, cause)

@@ -156,6 +156,17 @@ def test_any_word_is_a_tag(read):
     assert data.Y.tolist() == [[1, 0, 0], [1, 1, 0], [-1, -1, -1], [0, 0, 1]]
 
 
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("x;tags\n2.950;a\n", "'2.950' in 'x' was read with a decimal point"),
+        ("x,tags\n0.5,a\n1.5,NA\n", "'NA' was read as a tag"),
+    ],
+)
+def test_a_doubtful_choice_gets_a_note(read, text, note):
+    assert note in " ".join(read(text, "tags").notes)
+
+
 def test_ids_are_told_from_features(read):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"order": range(100, 140), "humid": rng.permutation(900)[:40]})

@@ -39,6 +39,8 @@ def read(tmp_path):
         (pd.DataFrame(MATRIX, NAMES, NAMES).iloc[::-1].to_csv(), {}),
         ("id,class\na,cat\nb,cat\nc,\nf,dog\n", {}),
         ("class\ncat\ncat\n\n\n\ndog\n", {}),
+        ("class\ncat\ncat\nNA\nNA\nNA\ndog\nNA\nNA\n", {}),
+        ("id,class\na,NA\nb,NA\nf,EU\n", {}),
     ],
 )
 def test_every_form_gives_the_same_pairs(read, text, options):

@@ -47,6 +47,12 @@ def run(capsys):
     return command
 
 
+def write_mulan():
+    head = "@relation w\n" + "".join(f"@attribute {name} numeric\n" for name in "xyzab")
+    np.savetxt("w.arff", np.c_[X, TRUTH], "%g", ",", header=head + "@data", comments="")
+    Path("w.xml").write_text('<labels><label name="a"/><label name="b"/></labels>')
+
+
 def test_every_format_gives_the_same_predictions():
     wide = FRAME.assign(**{n: pd.Series(Y[:40, v]) for v, n in enumerate("ab")})
     wide.to_csv("w.tsv", sep="\t", index=False)
@@ -158,6 +164,7 @@ def test_a_newer_or_altered_model_is_refused(run, edit, message):
         ("classify t.csv --out o.csv", "Give --labels"),
         ("classify t.csv --labels tags --out ./t.csv", "would overwrite"),
         ("classify t.csv --labels tags --out o.csv --save o.csv", "would overwrite"),
+        ("classify w.arff --out o.csv --save w.xml", "would overwrite a label file"),
         ("classify t.csv --labels tags --out o.xlsx", "the output is CSV"),
         ("classify t.csv --labels tags --ignore x,y,z --out o.csv", "no features"),
         ("classify p.csv --labels a,b --out o.csv", "line 3: .*'b'.*--partial"),
@@ -170,6 +177,7 @@ def test_a_newer_or_altered_model_is_refused(run, edit, message):
 )
 def test_bad_requests_exit_with_2_and_write_nothing(run, line, message):
     Path("p.csv").write_text("x,a,b\n0.5,1,0\n1.5,1,\n")
+    write_mulan()
     Path("v1").write_bytes((HERE / "model_v1.skops").read_bytes())
     before = {path: path.read_bytes() for path in Path().iterdir()}
     assert re.search(message, run(line, 2))
@@ -210,6 +218,22 @@ def test_clusters_follow_a_class_column(method):
     assert adjusted_rand_score(side, result.table.cluster) > 0.9
     assert result.pairs.size == 66 * pairs
     np.testing.assert_allclose(result.table.filter(like="membership_").sum(axis=1), 1, atol=1e-5)
+
+
+@pytest.mark.parametrize(("labels", "features"), [(None, "xyz"), ("a", "xyz"), ("z", "xy")])
+def test_a_files_own_labels_take_no_part_in_clustering(labels, features):
+    write_mulan()
+    assert cluster("w.arff", labels=labels, clusters=2).data.feature_names == list(features)
+
+
+@pytest.mark.parametrize(
+    ("data", "pairs"), [("cp1251", "cp1251"), ("cp1251", "utf-8"), ("utf-16", "cp1252")]
+)
+def test_the_encoding_of_the_data_serves_for_pairs_that_are_not_unicode(data, pairs):
+    name = "дом" if data == "cp1251" else "café"
+    FRAME.assign(id=[f"{name}{k}" for k in range(120)]).to_csv("t.csv", index=False, encoding=data)
+    Path("p.csv").write_text(f"{name}1,{name}2,must\n", encoding=pairs)
+    assert cluster("t.csv", "p.csv", clusters=2, encoding=data).pairs.must_link.tolist() == [[1, 2]]
 
 
 def test_cluster_lists_the_pairs_that_it_broke(run):
