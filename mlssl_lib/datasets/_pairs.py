@@ -152,6 +152,11 @@ def _classes(grid: Grid, rows: Rows, notes: list[str]) -> list[str] | None:
     headed = [j for j, cell in enumerate(grid.rows[start]) if _CLASS.search(cell)]
     headed = [j for j in headed if not re.search(r"\d", grid.rows[start][j])]
     if width == 1:  # empty lines count here
+        cells = [row[0] for row in grid.rows[1:]]
+        if len(set(cells)) == len(cells) > 1 and all(map(rows.is_name, cells)):
+            raise grid.error(
+                1, "this is a list of IDs. Put each row's class beside it, as id,class."
+            )
         first = grid.lines[0] + 1 if headed else 1
         for row in range(bool(headed), len(grid.rows)):
             if grid.lines[row] - first >= rows.n:
@@ -159,20 +164,23 @@ def _classes(grid: Grid, rows: Rows, notes: list[str]) -> list[str] | None:
             classes[grid.lines[row] - first] = grid.rows[row][0]
         notes.append(f"The file of pairs has a class for each row, from {grid.unit} {first} on.")
         return classes
-    if width > 2:
-        return None
+    body, ends = range(start + 1, len(grid.rows)), [j for j in range(width) if j not in headed]
+    if width > 2:  # a list of pairs, unless just one column names rows
+        ends = [j for j in ends if any(rows.could_be(grid.rows[i][j]) for i in body)]
+        if len(headed) != 1 or len(ends) != 1:
+            return None
     if len(headed) != 1:
         raise grid.error(
             start,
             "a pair needs two rows and the kind of link, such as 3,17,must. If these are rows and "
             "their classes, put a header above them, such as row,class.",
         )
-    j, body = headed[0], range(start + 1, len(grid.rows))
+    j, end = headed[0], ends[0]
     notes.append(
-        rows.choose(grid, [grid.rows[i][1 - j] for i in body], grid.rows[start][1 - j].lower())
+        rows.choose(grid, [grid.rows[i][end] for i in body], grid.rows[start][end].lower())
     )
     for row in body:
-        i, name = rows.position(grid, row, grid.rows[row][1 - j]), grid.rows[row][j]
+        i, name = rows.position(grid, row, grid.rows[row][end]), grid.rows[row][j]
         if name and classes[i] not in ("", name):
             raise grid.error(row, f"this row already has the class {shown(classes[i])}.")
         classes[i] = name or classes[i]

@@ -44,6 +44,10 @@ class Rows:
         """Say whether a cell may name a row, in either way."""
         return _is_position(cell) or any(cell in places for places in self.places.values())
 
+    def is_name(self, cell: str) -> bool:
+        """Say whether a cell is the ID of a row, and no number."""
+        return self.could_be(cell) and not _is_position(cell)
+
     def choose(self, grid: Grid, cells: list[str], headings: str) -> str:
         """Settle on positions or on one ID column, and return a note that says which."""
         numbers = all(map(_is_position, cells))

@@ -40,6 +40,8 @@ def read(tmp_path):
         ("id,class\na,cat\nb,cat\nc,\nf,dog\n", {}),
         ("class\ncat\ncat\n\n\n\ndog\n", {}),
         ("class\ncat\ncat\nNA\nNA\nNA\ndog\nNA\nNA\n", {}),
+        ("note,class,id\nsure,cat,a\n,cat,b\nunsure,dog,f\n", {}),
+        ("i,j,label\n0,1,same\n0,5,different\n1,5,different\n", {}),
         ("id,class\na,NA\nb,NA\nf,EU\n", {}),
     ],
 )
@@ -58,6 +60,7 @@ def test_every_form_gives_the_same_pairs(read, text, options):
         ("0,1,ML\n2,3,CL\n1,0,CL\n", {}, "line 3: .*opposite link on line 1"),
         ("2,2,CL\n", {}, "line 1: a row cannot differ"),
         ("0,1\n2,3\n", {}, "line 1: a pair needs"),
+        ("id\nk1\nk2\n", {"ids": [f"k{k}" for k in range(8)]}, "line 2: this is a list of IDs"),
         ("1,2,ML\n", {"ids": NUMBERS}, "may be positions, or values of 'id'"),
         ("a,c,ML\n", {"ids": list("aacdefgh")}, "several rows have 'a'"),
         (pd.DataFrame(MATRIX[:7, :7]).to_csv(index=False, header=False), {}, "7 by 7"),
