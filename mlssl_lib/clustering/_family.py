@@ -136,7 +136,7 @@ class FuzzyFamily(Clusterer):
             title = f"{type(self).__name__}, start {number} of {len(starts)}"
             with trange(self.max_iter, desc=title, disable=not self.verbose) as steps:
                 history, settled = descend(partition, weights, self._competition(), steps, self.tol)
-            terms = partition.terms()
+            terms = partition.measure()
             objective = float(terms.objective(*weights(terms, 0.0)))
             counts.append(count := len(partition.centres))
             if count not in best or objective < best[count].objective:

@@ -100,10 +100,10 @@ def totals(U: np.ndarray, D: np.ndarray, sharpness: float, start: int, stop: int
 def memberships(
     U: np.ndarray,
     D: np.ndarray,
-    link_price: np.ndarray,
     size_price: np.ndarray,
     sharpness: float,
     exact: bool,
+    link_price: np.ndarray,
     start: int,
     stop: int,
 ) -> tuple[float, float]:
@@ -114,7 +114,7 @@ def memberships(
     """
     K = len(U)
     priced = sharpness > 0 or link_price.size > 0 or size_price.any()
-    h, b, new = np.empty((K, BLOCK)), np.empty((K, BLOCK)), np.empty((K, BLOCK))
+    h, b = np.empty((K, BLOCK)), np.empty((K, BLOCK))
     total, change, overshoot = np.empty(BLOCK), np.zeros(BLOCK), np.zeros(BLOCK)
     half = 0.5 / (1 - sharpness)
     for a in range(start, stop, BLOCK):
@@ -132,18 +132,17 @@ def memberships(
                     extra = link_price[k, a - start : a - start + m]
                     for i in range(m):
                         bk[i] += extra[i]
-            _fill(h, b, m, exact, new, overshoot)
-        shares = new if priced else h
+            _fill(h, b, m, exact, overshoot)
         for i in range(m):
             total[i] = 0.0
         for k in range(K):
-            share = shares[k]
+            share = h[k]
             for i in range(m):
                 total[i] += share[i]
         for i in range(m):
             total[i] = 1 / total[i]
         for k in range(K):
-            u, share = U[k, a : a + m], shares[k]
+            u, share = U[k, a : a + m], h[k]
             for i in range(m):
                 value, old, most = share[i] * total[i], u[i], change[i]
                 change[i] = _larger(most, abs(value - old))
@@ -152,44 +151,39 @@ def memberships(
 
 
 @kernel
-def _fill(
-    h: np.ndarray, b: np.ndarray, m: int, exact: bool, new: np.ndarray, overshoot: np.ndarray
-) -> None:
-    """Set new = h (level - b), clipped. If `exact`, drop the negative entries and solve again."""
-    K = len(h)
-    top, shift, slope, level = np.zeros(m), np.zeros(m), np.empty(m), np.empty(m)
-    for k in range(K):  # measuring b from the nearest cluster's limits rounding error
+def _fill(h: np.ndarray, b: np.ndarray, m: int, exact: bool, overshoot: np.ndarray) -> None:
+    """Replace h by h (level - b), clipped. If `exact`, the level is that of the entries left."""
+    origin, level = np.full(m, np.inf), np.full(m, np.inf)
+    _lower(origin, h, b, np.zeros(m))  # measuring b from a rough level limits rounding error
+    _lower(level, h, b, origin)
+    raw_level = level.copy()
+    while exact and _lower(level, h, b, origin):
+        pass
+    for k in range(len(h)):
         hk, bk = h[k], b[k]
         for i in range(m):
-            here, so_far = bk[i], shift[i]
-            shift[i] = here if hk[i] > top[i] else so_far
-            top[i] = _larger(top[i], hk[i])
-    for k in range(K):
-        bk = b[k]
+            weight, price, most = hk[i], bk[i] - origin[i], overshoot[i]
+            raw, u = weight * (raw_level[i] - price), weight * (level[i] - price)
+            hk[i] = _larger(u if u < 1 else 1.0, 0.0)
+            overshoot[i] = _larger(_larger(-raw, raw - 1), most)
+
+
+@kernel
+def _lower(level: np.ndarray, h: np.ndarray, b: np.ndarray, origin: np.ndarray) -> bool:
+    """Solve sum_k h (level - b) = 1 over the b now below the level. Say if any level fell."""
+    K, m = len(h), len(level)
+    slope, height = np.zeros(m), np.ones(m)
+    for k in range(0, K, 2):
+        l = min(k + 1, K - 1)
+        hk, bk, hl, bl, partner = h[k], b[k], h[l], b[l], float(l - k)
         for i in range(m):
-            bk[i] -= shift[i]
-    for attempt in range(K):
-        for i in range(m):
-            slope[i], level[i] = 0.0, 1.0
-        for k in range(K):
-            hk, bk = h[k], b[k]
-            for i in range(m):
-                slope[i] += hk[i]
-                level[i] += hk[i] * bk[i]
-        for i in range(m):
-            level[i] /= slope[i]
-        negative = 0.0
-        for k in range(K):
-            hk, bk, u = h[k], b[k], new[k]
-            if attempt == 0:
-                for i in range(m):
-                    raw = hk[i] * (level[i] - bk[i])
-                    overshoot[i] = _larger(overshoot[i], _larger(-raw, raw - 1))
-            for i in range(m):
-                weight = hk[i]
-                raw = weight * (level[i] - bk[i])
-                negative += 1.0 if raw < 0 else 0.0
-                hk[i] = 0.0 if raw < 0 else weight
-                u[i] = _larger(raw if raw < 1 else 1.0, 0.0)
-        if negative == 0 or not exact:
-            break
+            p, q, v, w = bk[i] - origin[i], bl[i] - origin[i], hk[i], partner * hl[i]
+            v, w = v if p <= level[i] else 0.0, w if q <= level[i] else 0.0
+            slope[i] += v + w
+            height[i] += v * p + w * q
+    fell = 0
+    for i in range(m):
+        new, old = height[i] / slope[i], level[i]
+        fell += new < old
+        level[i] = new if new < old else old
+    return fell > 0

@@ -54,12 +54,13 @@ def descend(
     """Update centres and memberships in turn. Return the history, and whether they settled."""
     for _ in range(WARM_UP if competition or partition.links.n_pairs else 0):
         partition.update_centres(alpha=0.0)
+        partition.measure()
         partition.update_memberships(alpha=0.0, size_price=0.0)
 
     history, alpha = [], 0.0
     for t in iterations:
         partition.update_centres(alpha)
-        terms = partition.terms()
+        terms = partition.measure()
         N, K = terms.sizes, len(terms.sizes)
         eta = competition.eta(t, K) if competition else 0.0
         alpha, beta = weights(terms, eta)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -35,17 +36,13 @@ class Problem:
     pool: Executor
     n_threads: int
 
-    def over_rows(self, step: Callable[..., Any], *arguments: Any, start: int = 0) -> list[Any]:
-        """Run a kernel on the rows from `start` on, a share to each thread."""
-        n_rows = self.X.shape[0] - start
+    def over_rows(self, job: Callable[[int, int], Any]) -> list[Any]:
+        """Call ``job(start, stop)`` on all the rows, a share to each thread."""
+        n_rows = self.X.shape[0]
         shares = max(1, min(self.n_threads, n_rows // ROWS_PER_THREAD))
-        own, *others = pairwise(start + n_rows * i // shares for i in range(shares + 1))
-        running = [self.pool.submit(step, *arguments, *rows) for rows in others]
-        return [step(*arguments, *own), *(job.result() for job in running)]
-
-    def total(self, step: Callable[..., Any], *arguments: Any) -> Any:
-        """Run a kernel on all rows, and add up the threads' results."""
-        return sum(self.over_rows(step, *arguments))
+        own, *others = pairwise(n_rows * i // shares for i in range(shares + 1))
+        running = [self.pool.submit(job, *rows) for rows in others]
+        return [job(*own), *(other.result() for other in running)]
 
 
 class Terms(NamedTuple):
@@ -64,6 +61,7 @@ class Partition:
     """Centres, metric, squared distances D and memberships U.
 
     U and D have shape (n, K) and are stored by column, so the kernels take their transposes.
+    Waking a thread is slow, so an iteration does it only twice: to `measure`, and to sweep.
     """
 
     def __init__(self, problem: Problem, centres: np.ndarray) -> None:
@@ -74,56 +72,68 @@ class Partition:
         self.kappa = problem.ridge * n_rows * problem.variance / n_features
         self.U = np.zeros((n_rows, len(centres)), order="F")
         self.D = np.empty_like(self.U)
-        self._update_distances()
+        self.sums: np.ndarray | None = None  # the weighted sums at this U, if a sweep left them
+        self.measure()
         self.update_memberships(alpha=0.0, size_price=0.0)
 
-    def terms(self) -> Terms:
-        """Measure the parts of the objective."""
-        p, linked = self.problem, self.links.linked
-        fits, squares, sizes = p.total(_kernels.totals, self.U.T, self.D.T, p.sharpness)
-        fit = fits.sum()
-        if self.factors is not None:
-            fit += self.kappa * np.sum(self.factors**2) / len(self.factors)
-        penalty = p.penalty.value(self.U[linked], self.D[linked]) if linked.stop else 0.0
-        return Terms(fit, penalty, sizes, squares.sum())
-
-    def update_memberships(self, alpha: float, size_price: Any) -> tuple[float, float]:
-        """Sweep over the rows. Return the largest change, and the largest raw overshoot."""
-        p, linked = self.problem, self.links.linked
-        arrays = self.U.T, self.D.T
-        settings = size_price + np.zeros(len(self.centres)), p.sharpness, p.exact
-        first_free = linked.stop if alpha else 0
-        results = p.over_rows(_kernels.memberships, *arrays, _NO_LINKS, *settings, start=first_free)
-        if first_free:
-            # The exact update lets each row see its partners' latest memberships.
-            for rows in self.links.groups if p.exact else [linked]:
-                link_price = alpha * p.penalty.slope(self.U[linked], self.D[linked], rows)
-                arguments: Any = *arrays, link_price.T.copy(), *settings, rows.start, rows.stop
-                results.append(_kernels.memberships(*arguments))
-        change, overshoot = map(max, zip(*results, strict=True))
-        return change, overshoot
-
     def update_centres(self, alpha: float) -> None:
-        """Move each centre to its weighted mean, then refresh the metric and the distances."""
-        p, linked = self.problem, self.links.linked
-        if sparse.issparse(p.X):
-            W = _steps.fuzzify(self.U, p.sharpness)
-            sums, weights = W.T @ p.X, W.sum(axis=0)
-        else:
-            both = p.total(_kernels.weighted_sums, p.X.T, self.U.T, p.sharpness)
-            sums, weights = both[:, :-1], both[:, -1]
+        """Move each centre to its weighted mean, and refit the metric."""
+        p, linked, sums = self.problem, self.links.linked, self.sums
+        if sums is None:
+            sums = _steps.weighted_sums(p.X, _steps.fuzzify(self.U, p.sharpness))
         pull: Any = 0.0
         if alpha and linked.stop:
             pull = alpha * p.penalty.pull(self.U[linked], self.D[linked])
-            sums, weights = sums + pull.T @ p.X[linked], weights + pull.sum(axis=0)
-        alive = weights[:, None] > 1e-12  # an empty cluster keeps its centre
-        np.divide(sums, weights[:, None], out=self.centres, where=alive)
+            sums = sums + _steps.weighted_sums(p.X[linked], pull)
+        weights = sums[:, -1:]  # an empty cluster keeps its centre
+        np.divide(sums[:, :-1], weights, out=self.centres, where=weights > 1e-12)
         if p.metric != "euclidean":
             W = _steps.fuzzify(self.U, p.sharpness)
             W[linked] += pull
             shared = p.metric == "shared"
             self.factors = _steps.metric_factors(p.X, self.centres, W, self.kappa, shared)
-        self._update_distances()
+
+    def measure(self) -> Terms:
+        """Bring the distances up to date with the centres. Return the parts of the objective."""
+        p, linked, U, D = self.problem, self.links.linked, self.U, self.D
+        X, centres, factors, floor = p.X, self.centres, self.factors, FLOOR * p.variance
+        compiled = not sparse.issparse(X) and (factors is None or len(factors) == 1)
+        if not compiled:
+            np.maximum(_steps.distances(X, centres, factors), floor, out=D)
+        elif factors is not None:  # a shared metric is a change of coordinates
+            X, centres = (factors[0].T @ X.T).T, centres @ factors[0]
+
+        def job(start: int, stop: int) -> np.ndarray:
+            if compiled:
+                _kernels.distances(X.T, centres, floor, D.T, start, stop)
+            return _kernels.totals(U.T, D.T, p.sharpness, start, stop)
+
+        fit, squares, sizes = np.sum(p.over_rows(job), axis=0)
+        ridge = 0.0 if factors is None else self.kappa * np.sum(factors**2) / len(factors)
+        penalty = p.penalty.value(U[linked], D[linked]) if linked.stop else 0.0
+        return Terms(fit.sum() + ridge, penalty, sizes, squares.sum())
+
+    def update_memberships(self, alpha: float, size_price: Any) -> tuple[float, float]:
+        """Sweep over the rows. Return the largest change, and the largest raw overshoot."""
+        p, linked, U, D = self.problem, self.links.linked, self.U, self.D
+        prices = size_price + np.zeros(len(self.centres))
+        sweep = partial(_kernels.memberships, U.T, D.T, prices, p.sharpness, p.exact)
+        moves, first_free = [], linked.stop if alpha else 0
+        if first_free:
+            # The exact update lets each row see its partners' latest memberships.
+            for rows in self.links.groups if p.exact else [linked]:
+                link_price = alpha * p.penalty.slope(U[linked], D[linked], rows)
+                moves.append(sweep(link_price.T.copy(), rows.start, rows.stop))
+        dense = not sparse.issparse(p.X)
+
+        def job(start: int, stop: int) -> np.ndarray | None:
+            moves.append(sweep(_NO_LINKS, max(start, first_free), stop))
+            return _kernels.weighted_sums(p.X.T, U.T, p.sharpness, start, stop) if dense else None
+
+        shares = p.over_rows(job)
+        self.sums = np.sum(shares, axis=0) if dense else None
+        change, overshoot = map(max, zip(*moves, strict=True))
+        return change, overshoot
 
     def discard_smallest(self, min_share: float) -> bool:
         """Drop the smallest cluster if it is too small and more than two remain. Say if so."""
@@ -137,14 +147,5 @@ class Partition:
         # The small term gives a home to a row that belonged wholly to the dropped cluster.
         self.U = self.U.T[keep].T + 1e-12 * self.D.min(axis=1, keepdims=True) / self.D
         self.U /= self.U.sum(axis=1, keepdims=True)
+        self.sums = None
         return True
-
-    def _update_distances(self) -> None:
-        p, X, centres = self.problem, self.problem.X, self.centres
-        floor = FLOOR * p.variance
-        if sparse.issparse(X) or (self.factors is not None and len(self.factors) > 1):
-            np.maximum(_steps.distances(X, centres, self.factors), floor, out=self.D)
-            return
-        if self.factors is not None:  # a shared metric is a change of coordinates
-            X, centres = (self.factors[0].T @ X.T).T, centres @ self.factors[0]
-        p.over_rows(_kernels.distances, X.T, centres, floor, self.D.T)

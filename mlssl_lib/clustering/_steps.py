@@ -15,6 +15,14 @@ def fuzzify(U: np.ndarray, sharpness: float) -> np.ndarray:
     return (1 - sharpness) * U**2 + sharpness * U
 
 
+def weighted_sums(X: Any, W: np.ndarray) -> np.ndarray:
+    """Return for each cluster the sum of w x and, in a last column, the sum of w.
+
+    A centre is the one divided by the other.
+    """
+    return np.column_stack([W.T @ X, W.sum(axis=0)])
+
+
 def distances(X: Any, centres: np.ndarray, factors: np.ndarray | None = None) -> np.ndarray:
     """Return D. The metric is A = L L', with one factor L in all or one for each cluster."""
     if factors is None:

@@ -1,6 +1,7 @@
 """The fuzzy family against its own equations, written out in plain loops."""
 
 from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
 from itertools import product
 
 import numpy as np
@@ -116,18 +117,33 @@ def test_kernels_match_the_plain_steps(n, d, K, gamma):
     D = np.maximum(_steps.distances(X, centres), 0.01)[start:]
     assert_allclose(Dt.T[start:], D, atol=1e-10)
 
-    _kernels.memberships(Ut, Dt, np.empty((0, 0)), 0 * size, gamma, True, start, n)
+    _kernels.memberships(Ut, Dt, 0 * size, gamma, True, np.empty((0, 0)), start, n)
     assert_allclose(Ut.T[start:], before := _steps.memberships(D, 0, gamma), atol=1e-9)
-    change, _ = _kernels.memberships(Ut, Dt, link.T.copy(), size, gamma, True, start, n)
+    change, _ = _kernels.memberships(Ut, Dt, size, gamma, True, link.T.copy(), start, n)
     assert_allclose(Ut.T[start:], U := _steps.memberships(D, link + size, gamma), atol=1e-9)
     assert change == pytest.approx(np.abs(U - before).max(), abs=1e-9)
     assert not Ut[:, :start].any()
 
     W = _steps.fuzzify(U, gamma)
-    sums = np.column_stack([W.T @ X[start:], W.sum(axis=0)])
+    sums = _steps.weighted_sums(X[start:], W)
     assert_allclose(_kernels.weighted_sums(Xt, Ut, gamma, start, n), sums, atol=1e-7)
     totals = np.sum([W * D, U**2, U], axis=1)
     assert_allclose(_kernels.totals(Ut, Dt, gamma, start, n), totals, atol=1e-7)
+
+
+@given(st.integers(0, 999), st.sampled_from([0.0, 0.8]))
+def test_the_kernel_stays_accurate_for_rows_on_centres(seed, gamma):
+    """Distances fifteen orders of magnitude apart, against the same fill in exact fractions."""
+    rng = np.random.default_rng(seed)
+    D, price = rng.choice([1e-5, 0.5, 1, 2, 1e3], (5, 20)), rng.normal(size=5)
+    D[rng.integers(5, size=20), np.arange(20)] = 1e-12
+    U = np.zeros_like(D)
+    _kernels.memberships(U, D, price, gamma, True, np.empty((0, 0)), 0, 20)
+    fractions = np.vectorize(Fraction)
+    for u, d in zip(U.T, D.T, strict=True):
+        h, b = fractions(0.5 / (1 - gamma) / d), fractions(gamma * d + price)
+        level = min((1 + h[b <= top] @ b[b <= top]) / h[b <= top].sum() for top in b)
+        assert_allclose(u, np.maximum(h * (level - b), 0).astype(float), atol=1e-9)
 
 
 @pytest.mark.parametrize("penalty", PENALTIES)
@@ -139,7 +155,7 @@ def test_a_sweep_matches_the_book(penalty, exact):
     state, links = partition(X, centres, pairs, penalty, exact=exact)
     U = state.U[links.position]
     N = U.sum(axis=0)
-    assert state.terms().objective(alpha, beta) == pytest.approx(
+    assert state.measure().objective(alpha, beta) == pytest.approx(
         plain_objective(X, U, centres, pairs, penalty, alpha, beta, 0)
     )
     _, overshoot = state.update_memberships(alpha, -2 * beta * N)
@@ -161,7 +177,7 @@ def test_hand_example():
     for model, alpha, after in [(AFCC(), 3.3905, 0.3470), (SCAPC(alpha=1), 1, 0.5010)]:
         state, links = partition(X, centres, ([(2, 3)], []), model._penalty, exact=False)
         assert_allclose(state.U[links.position[2]], [0.5499, 0.4501], atol=1e-4)
-        weight, _ = model._weights(state.terms(), 0, links)
+        weight, _ = model._weights(state.measure(), 0, links)
         assert weight == pytest.approx(alpha, abs=1e-4)
         state.update_memberships(weight, 0.0)
         assert_allclose(state.U[links.position[2]], [after, 1 - after], atol=1e-4)
@@ -202,14 +218,14 @@ def test_each_step_descends_at_fixed_weights(seed, penalty, alpha, beta):
     pairs = draw_pairs(rng.integers(3, size=30), 40, wrong=0.2, random_state=seed)
     X, centres = rng.normal(size=(30, 2)), rng.normal(size=(4, 2))
     state, _ = partition(X, centres, pairs, penalty, gamma=0.5 * (seed % 2))
-    J = [state.terms().objective(alpha, beta)]
+    J = [state.measure().objective(alpha, beta)]
     for _ in range(8):
-        state.update_memberships(alpha, -2 * beta * state.terms().sizes)
-        J.append(state.terms().objective(alpha, beta))
+        state.update_memberships(alpha, -2 * beta * state.measure().sizes)
+        J.append(state.measure().objective(alpha, beta))
         assert state.U.min() >= 0
         assert_allclose(state.U.sum(axis=1), 1)
         state.update_centres(alpha)
-        J.append(state.terms().objective(alpha, beta))
+        J.append(state.measure().objective(alpha, beta))
     assert np.diff(J).max() < 1e-8
 
 
