@@ -181,10 +181,13 @@ def test_solution_blank_and_corrupt(path, tmp_path):
 def test_a_loop_and_a_mistake_cost_only_their_questions(tmp_path):
     notebook, cells = read("a1_metrics", {"q2_coverage": MISTAKES["a1_metrics"]["q2_coverage"]})
     cells["q1_by_hand"].source = "while True: pass"
+    cells["q6_auc"].source = "def macro_auc(present, absent)"
     nbformat.write(notebook, tmp_path / "ann.ipynb")
     row = grade("a1_metrics", tmp_path, "--timeout", "4")["ann"]
-    assert (row["q1_by_hand"], row["q2_coverage"], row["total"]) == ("0", "0", "20")
+    assert (row["q1_by_hand"], row["q2_coverage"], row["total"]) == ("0", "0", "14")
     assert "timed out" in row["note"]
+    page = (tmp_path / "grades_feedback/ann.html").read_text(encoding="utf-8")
+    assert "0 of 4. How many steps" in page and "SyntaxError" in page and ".py" not in page
 
 
 @pytest.mark.parametrize("name", MISTAKES)

@@ -97,7 +97,7 @@ def test_shortcuts_earn_nothing_and_feedback_reveals_no_hidden_test(graded):
     assert rows["shortcuts"]["total"] == "12"
     assert "q3_ranking_loss raised ModuleNotFoundError" in rows["shortcuts"]["note"]
     page = (folder / "grades_feedback/shortcuts.html").read_text(encoding="utf-8")
-    assert "on inputs that you have not seen" in page and "&lt;script&gt;" in page
+    assert "It failed a hidden check" in page and "&lt;script&gt;" in page
     assert not any(text in page for text in ("_hidden", "(40,", "<script", "https:"))
     assert len(list((folder / "grades_feedback").iterdir())) == len(rows)
 

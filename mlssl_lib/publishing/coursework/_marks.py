@@ -12,6 +12,7 @@ from ._submission import Submission, UngradableError
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _CELL_LINE = re.compile(r"Cell In\[\d+\], line (\d+)")
+_KERNEL_FILE = re.compile(r"\(\d+\.py, ")  # a SyntaxError names the kernel's file for the cell
 
 
 @dataclass
@@ -88,5 +89,8 @@ def _explain(error: NotebookNode, source: str) -> str:
     line = _CELL_LINE.search(_COLOUR.sub("", "\n".join(error.traceback)))
     if marker and (line is None or int(line[1]) > visible.count("\n")):
         cause = "" if error.ename == "AssertionError" else f" with {error.ename}"
-        return f"It failed{cause} on inputs that you have not seen."
-    return f"{error.ename}: {error.evalue[:500]}".removesuffix(": ")
+        return f"It failed a hidden check{cause}."
+    message = _KERNEL_FILE.sub("(", error.evalue[:500])
+    if error.ename == "AssertionError" and message:
+        return message  # the hint of a visible check
+    return f"{error.ename}: {message}".removesuffix(": ")
