@@ -20,6 +20,10 @@ FEWEST = 10
 #: Folds are left unused once this many rows have been held out.
 ENOUGH = 2000
 
+#: Each held-out row also helps to predict the others, so their errors are correlated, and the
+#: variance of their mean is about this many times that of independent rows.
+DEPENDENCE = 2
+
 MEASURES = ("average precision", "micro-F1")
 
 
@@ -36,7 +40,7 @@ def cross_validate(
 ) -> pd.DataFrame:
     """Score each (estimator, features) on labeled rows whose labels it was not shown.
 
-    Beside each measure is its spread: two standard errors, over the held-out rows.
+    Beside each measure is its spread, which is two standard errors.
     """
     count = 10 if (Y[:, 0] >= 0).sum() <= FEW_ROWS else 5
     folds = [test for _, test in LabeledKFold(count, seed).split(Y, Y)]
@@ -59,11 +63,16 @@ def cross_validate(
 
 
 def _ratio(above: np.ndarray, below: np.ndarray) -> tuple[float, float]:
-    """Return a ratio of two sums over rows, and two standard errors by the delta method."""
-    if len(below) < 2 or not below.any():
+    """Return a ratio of two sums over rows, and two standard errors by the delta method.
+
+    The spread is at least two rows' worth, since a few perfect rows do not prove a perfect model.
+    """
+    rows = len(below)
+    if rows < 2 or not below.any():
         return np.nan, np.nan
     ratio = above.sum() / below.sum()
-    return ratio, 2 * np.std(above - ratio * below, ddof=1) / below.mean() / np.sqrt(len(below))
+    variance = DEPENDENCE * np.var(above - ratio * below, ddof=1) / below.mean() ** 2 / rows
+    return ratio, 2 * max(np.sqrt(variance), 1 / rows)
 
 
 def rows_to_label(Z: Any, scores: np.ndarray, Y: np.ndarray, count: int) -> np.ndarray:

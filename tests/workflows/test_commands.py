@@ -23,6 +23,7 @@ from mlssl_lib.multilabel import LabeledKFold, recommended_classifier
 from mlssl_lib.workflows import _cluster, _model, classify, cluster, predict
 
 HERE = Path(__file__).parent
+V1_SCORES = json.loads((HERE / "models_v1/scores.json").read_text())
 RNG = np.random.default_rng(0)
 TRUTH = RNG.integers(2, size=(120, 2))
 X = np.c_[4 * TRUTH + RNG.normal(size=(120, 2)) / 2, RNG.normal(size=120)].round(4)
@@ -140,6 +141,13 @@ def test_a_model_of_format_version_1_still_opens():
     expected = pd.read_csv(HERE / "model_v1_rows.csv")
     found = predict(HERE / "model_v1.skops", HERE / "model_v1_rows.csv")
     np.testing.assert_allclose(found.scores, expected.filter(like="score_"), atol=1e-5)
+
+
+@pytest.mark.parametrize("name", V1_SCORES)
+def test_format_version_1_opens_for_every_method_and_for_sparse_rows(name):
+    """Release 0.1.0 wrote these models and their scores, which may never be rewritten."""
+    found = predict(HERE / "models_v1" / f"{name}.skops", HERE / "model_v1_rows.csv")
+    np.testing.assert_allclose(found.scores, V1_SCORES[name], atol=1e-5)
 
 
 @pytest.mark.parametrize(

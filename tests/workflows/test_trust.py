@@ -1,0 +1,41 @@
+"""The spread that `mlssl classify` prints beside its estimate."""
+
+import numpy as np
+import pytest
+from sklearn.metrics import f1_score
+
+from mlssl_lib.datasets import load_dataset
+from mlssl_lib.metrics import average_precision
+from mlssl_lib.multilabel import LabelFrequency, LogisticPerLabel, recommended_classifier
+from mlssl_lib.workflows._trust import cross_validate
+
+
+def test_the_spread_of_a_mean_has_its_closed_form():
+    Y = np.repeat([[1, 0], [0, 1]], [80, 20], axis=0)
+    found = cross_validate({"guess": (LabelFrequency(), np.zeros((100, 1)))}, Y, 0, False).iloc[0]
+    rows = np.repeat([1, 0.5], [80, 20])  # the commoner label is always ranked first
+    assert found["average precision"] == pytest.approx(0.9)
+    assert found["average precision spread"] == pytest.approx(2 * rows.std(ddof=1) * 0.02**0.5)
+
+
+def test_twenty_perfect_rows_leave_a_doubt():
+    Y = np.tile([[1, 0], [0, 1]], (10, 1))
+    found = cross_validate({"exact": (LogisticPerLabel(), 9.0 * Y)}, Y, 0, False).iloc[0]
+    assert found.tolist() == pytest.approx([1, 0.1, 1, 0.1])
+
+
+def test_the_spread_covers_the_quality_on_the_unlabeled_rows():
+    data, recipe, rng = load_dataset("digits"), recommended_classifier(), np.random.default_rng(0)
+    Z, truth, inside = recipe[:-1].fit_transform(data.X[:600]), data.Y[:600], []
+    for seed in range(40):
+        rest = rng.permutation(600)[60:]
+        Y = truth.copy()
+        Y[rest] = -1
+        scores = recipe[-1].fit(Z, Y).decision_function(Z[rest])
+        real = (
+            average_precision(truth[rest], scores),
+            f1_score(truth[rest], scores > 0, average="micro"),
+        )
+        found = cross_validate({"recipe": (recipe[-1], Z)}, Y, seed, False).to_numpy()[0]
+        inside.append(np.abs(found[::2] - real) <= found[1::2])
+    assert np.mean(inside) >= 0.9
