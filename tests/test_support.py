@@ -8,6 +8,7 @@ import pytest
 
 from mlssl_lib._extras import MissingExtraError, require_extra
 from mlssl_lib._files import atomic_path
+from mlssl_lib.cli import main
 
 
 def test_an_interrupted_write_leaves_the_old_file_and_no_other(tmp_path):
@@ -28,6 +29,20 @@ def test_help_loads_no_scientific_library():
     command = [sys.executable, "-X", "importtime", "-m", "mlssl_lib.cli", "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "notebooks" in done.stdout and "numpy" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("book --jobs 0", "at least 1"),
+        ("assignments grade a b --memory nan", "at least 1"),
+        ("assignments release --out a --seed 1.5", "invalid whole number"),
+    ],
+)
+def test_a_bad_number_is_refused(command, message, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(command.split())
+    assert message in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("writable", [True, False])

@@ -10,10 +10,23 @@ import io
 import os
 import pkgutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from mlssl_lib import __version__
 from mlssl_lib._extras import MissingExtraError
+
+
+def at_least(kind: type, least: float) -> Callable[[str], float]:
+    """Return an argument's type: an int or a float, from `least` up."""
+
+    def number(text: str) -> float:
+        value = kind(text)
+        if not least <= value < 2**32:
+            raise argparse.ArgumentTypeError(f"must be at least {least} and below 2^32")
+        return value
+
+    number.__name__ = "whole number" if kind is int else "number"  # argparse quotes it
+    return number
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -1,21 +1,10 @@
 """`mlssl assignments`: hand out coursework, and grade it."""
 
 import argparse
-from collections.abc import Callable
 from pathlib import Path
 
 from mlssl_lib._extras import require_extra
-
-
-def _at_least(kind: type, least: float) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        value = kind(text)
-        if not least <= value < 2**32:
-            raise argparse.ArgumentTypeError(f"must be at least {least} and below 2^32")
-        return value
-
-    number.__name__ = "whole number" if kind is int else "number"  # argparse quotes it
-    return number
+from mlssl_lib.cli import at_least
 
 
 def register(commands: argparse._SubParsersAction) -> None:
@@ -53,7 +42,7 @@ def register(commands: argparse._SubParsersAction) -> None:
         ("--jobs", int, None, "N", "submissions to run at once (default: one a core)"),
     ]:
         grade.add_argument(
-            flag, type=_at_least(kind, 1), default=default, metavar=metavar, help=text
+            flag, type=at_least(kind, 1), default=default, metavar=metavar, help=text
         )
     grade.set_defaults(run=_grade)
 
@@ -66,7 +55,7 @@ def register(commands: argparse._SubParsersAction) -> None:
         )
         action.add_argument(
             "--seed",
-            type=_at_least(int, 0),
+            type=at_least(int, 0),
             default=0,
             help="varies the data and the numeric answers; grade with the release's (default: 0)",
         )

@@ -7,8 +7,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from mlssl_lib.cli import at_least
 
-def register(commands: Any) -> None:
+
+def register(commands: argparse._SubParsersAction) -> None:
     book = commands.add_parser(
         "book",
         help="run the chapters and build the book",
@@ -20,7 +22,10 @@ def register(commands: Any) -> None:
     book.add_argument("--pdf", action="store_true", help="also write mlssl.pdf there (extra: pdf)")
     book.add_argument("--serve", action="store_true", help="then serve the site on this computer")
     book.add_argument(
-        "--jobs", type=int, metavar="N", help="notebooks to run at once (default: up to 4)"
+        "--jobs",
+        type=at_least(int, 1),
+        metavar="N",
+        help="notebooks to run at once (default: up to 4)",
     )
     book.add_argument(
         "-p",
@@ -46,8 +51,6 @@ def _book(args: argparse.Namespace) -> int:
     from mlssl_lib.publishing._book import Book, BuildError
     from mlssl_lib.publishing._site import PDF, build_site
 
-    if args.jobs is not None and args.jobs < 1:
-        raise ValueError(f"--jobs must be at least 1, not {args.jobs}.")
     out = args.out or Path("_build", "html")
     work = args.out / ".work" if args.out else Path("_build", "work")
     parameters = {name: _value(text) for name, text in args.parameter}
