@@ -101,6 +101,7 @@ def _show_frames(
     picture: Callable[[int], Image.Image], texts: list[str], label: str, first: int
 ) -> None:
     images = [picture(position) for position in range(len(texts))]
+    room = max(map(len, texts)) + 1  # or the slider would change its length as it is dragged
     label, texts = escape(label), [escape(text) for text in texts]
     frames = "".join(
         f'<img alt="{label}: {text}" data-value="{text}"{"" if position == first else " hidden"} '
@@ -111,7 +112,7 @@ def _show_frames(
         f'<div class="control"><span>{label}</span>'
         f'<input type="range" min="0" max="{len(texts) - 1}" value="{first}" autocomplete="off" '
         f'aria-label="{label}" aria-valuetext="{texts[first]}" oninput="{_SWITCH}">'
-        f"<output>{texts[first]}</output></div>"
+        f'<output style="min-width: {room}ch">{texts[first]}</output></div>'
     )
     still = base64.b64encode(_encode(images[first], "png")).decode()
     html = f'<div class="frames mathjax_ignore">{control}{frames}</div>'

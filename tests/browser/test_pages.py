@@ -76,10 +76,11 @@ def test_a_page_works(name, device, visit, axe, site, served):
     for widget in page.locator(".frames").all():
         slider, shown = widget.locator("input"), widget.locator("img:visible")
         slider.press("Home")
-        pictures = [shown.get_attribute("src")]
+        pictures, length = [shown.get_attribute("src")], slider.bounding_box()["width"]
         for _ in range(int(slider.get_attribute("max"))):
             slider.press("ArrowRight")
             pictures.append(shown.get_attribute("src"))
+            assert slider.bounding_box()["width"] == pytest.approx(length, abs=1)
         assert len(set(pictures)) > max(1, len(pictures) / 2), (
             "the control barely changes its figure"
         )
