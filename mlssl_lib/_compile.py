@@ -6,7 +6,9 @@ from contextlib import AbstractContextManager
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import ir
 from numba.core import event
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,6 +31,22 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:
         return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def _prefetch(_: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        pointer, flag = ir.PointerType(ir.IntType(8)), ir.IntType(32)
+        form = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [pointer], form)
+        read, keep_close, data = flag(0), flag(3), flag(1)
+        builder.call(hint, [builder.inttoptr(arguments[0], pointer), read, keep_close, data])
+        return context.get_dummy_value()
+
+    return numba.void(address), generate
+
+
+#: In a kernel, ask the processor to begin loading an address. This changes no result.
+prefetch = cast(Callable[[Any], None], intrinsic(_prefetch))
 
 
 class _Announcer(event.Listener):

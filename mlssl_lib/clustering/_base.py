@@ -2,7 +2,6 @@
 
 from contextlib import AbstractContextManager
 from functools import cache
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -12,27 +11,20 @@ from sklearn.cluster import kmeans_plusplus
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import ThreadpoolController
 
+from mlssl_lib._settings import (
+    Rule,
+    check_settings,
+)
+
 #: k-means++ chooses among at most this many rows, or it would cost more than the fit.
 SEEDING_ROWS = 5000
-
-#: Settings that are whole numbers, with the least value of each.
-_COUNTS = {"n_clusters": 1, "max_clusters": 1, "n_init": 1, "max_iter": 1, "max_rows": 10}
-
-#: Settings that are real numbers, with a test and its wording.
-_NUMBERS = {
-    **dict.fromkeys(["tol", "alpha", "eta0", "t0", "weight"], (lambda v: v >= 0, "0 or more")),
-    **dict.fromkeys(["tau", "ridge"], (lambda v: v > 0, "above 0")),
-    **dict.fromkeys(["sharpness", "min_share"], (lambda v: 0 <= v < 1, "in [0, 1)")),
-}
-
-_CHOICES = {"metric": ("euclidean", "shared", "cluster"), "update": ("exact", "clip")}
 
 
 class Clusterer(ClusterMixin, BaseEstimator):
     """Checks shared by all the clustering estimators."""
 
-    #: The settings that may be None, which leaves them to the method.
-    _optional: tuple[str, ...] = ()
+    #: What each setting may be.
+    _rules: dict[str, Rule]
 
     n_clusters: Any
 
@@ -42,9 +34,7 @@ class Clusterer(ClusterMixin, BaseEstimator):
         return tags
 
     def _check_fit(self, X: Any, y: Any) -> Any:
-        for name, value in self.get_params().items():
-            if value is not None or name not in self._optional:
-                check_setting(name, value)
+        check_settings(self, **self._rules)
         X = self._validate(X, reset=True)
         shape = np.asarray(y, dtype=object).shape if isinstance(y, list) else ()
         shape = getattr(y, "shape", shape)
@@ -69,23 +59,6 @@ class Clusterer(ClusterMixin, BaseEstimator):
         if max(X.max(), -X.min()) > 1e100:
             raise ValueError("X holds values beyond 1e100, too large to square. Rescale it.")
         return X
-
-
-def check_setting(name: str, value: Any) -> None:
-    """Raise a ValueError if `value` is not allowed for the setting of this name."""
-    if name in _COUNTS and not (isinstance(value, Integral) and int(value) >= _COUNTS[name]):
-        wanted = f"a whole number, {_COUNTS[name]} or more"
-    elif name in _NUMBERS and not (
-        isinstance(value, Real) and np.isfinite(float(value)) and _NUMBERS[name][0](value)
-    ):
-        wanted = f"a number, {_NUMBERS[name][1]}"
-    elif name in _CHOICES and value not in _CHOICES[name]:
-        wanted = f"one of {', '.join(map(repr, _CHOICES[name]))}"
-    elif name == "n_jobs" and not (value is None or (isinstance(value, Integral) and value != 0)):
-        wanted = "a number of threads, or -1 for one a core"
-    else:
-        return
-    raise ValueError(f"{name} must be {wanted}, not {value!r}.")
 
 
 def centred(X: Any) -> tuple[Any, np.ndarray, float]:

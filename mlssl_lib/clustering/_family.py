@@ -12,12 +12,21 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array, check_random_state
 from tqdm import trange
 
+from mlssl_lib._settings import (
+    COUNT,
+    NON_NEGATIVE,
+    POSITIVE,
+    SHARE,
+    THREADS,
+    one_of,
+)
 from mlssl_lib.clustering import _steps
 from mlssl_lib.clustering._base import Clusterer, centred, one_thread, seed_centres
+from mlssl_lib.clustering._links import Links
 from mlssl_lib.clustering._loop import Competition, Step, descend
 from mlssl_lib.clustering._pairs import check_soft_pairs
 from mlssl_lib.clustering._partition import FLOOR, Partition, Problem, Terms
-from mlssl_lib.clustering._penalty import Links, Penalty
+from mlssl_lib.clustering._penalty import Penalty
 
 
 class _Run(NamedTuple):
@@ -30,7 +39,16 @@ class _Run(NamedTuple):
 class FuzzyFamily(Clusterer):
     """A member states its `_penalty`, its `_weights` and its `_competition`."""
 
-    _optional: tuple[str, ...] = ("n_init",)
+    _rules = {
+        "n_clusters": COUNT,
+        "sharpness": SHARE,
+        "metric": one_of("euclidean", "shared", "cluster"),
+        "ridge": POSITIVE,
+        "n_init": COUNT.or_none(),
+        "max_iter": COUNT,
+        "tol": NON_NEGATIVE,
+        "n_jobs": THREADS,
+    }
     _penalty: type[Penalty] = Penalty
 
     sharpness: float

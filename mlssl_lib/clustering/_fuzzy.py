@@ -2,10 +2,18 @@
 
 from typing import Any, Self
 
+from mlssl_lib._settings import (
+    COUNT,
+    NON_NEGATIVE,
+    POSITIVE,
+    SHARE,
+    one_of,
+)
 from mlssl_lib.clustering._family import FuzzyFamily
+from mlssl_lib.clustering._links import Links
 from mlssl_lib.clustering._loop import Competition
 from mlssl_lib.clustering._partition import Terms
-from mlssl_lib.clustering._penalty import DistancePenalty, Links
+from mlssl_lib.clustering._penalty import DistancePenalty
 
 
 class FuzzyCMeans(FuzzyFamily):
@@ -121,7 +129,15 @@ class CompetitiveAgglomeration(FuzzyFamily):
         "clip" updates all rows at once, clips to [0, 1] and renormalises.
     """
 
-    _optional: tuple[str, ...] = ("n_clusters", "n_init")
+    _rules = FuzzyFamily._rules | {
+        "n_clusters": COUNT.or_none(),
+        "max_clusters": COUNT,
+        "eta0": NON_NEGATIVE,
+        "t0": NON_NEGATIVE,
+        "tau": POSITIVE,
+        "min_share": SHARE,
+        "update": one_of("exact", "clip"),
+    }
 
     def __init__(
         self,
@@ -226,6 +242,7 @@ class SCAPC(_WithPairs):
         The weight of the penalty: a pure number, whatever the units of X.
     """
 
+    _rules = CompetitiveAgglomeration._rules | {"alpha": NON_NEGATIVE}
     _penalty = DistancePenalty
 
     def __init__(

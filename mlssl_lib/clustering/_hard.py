@@ -10,8 +10,13 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.extmath import row_norms
 
+from mlssl_lib._settings import (
+    COUNT,
+    NON_NEGATIVE,
+)
 from mlssl_lib.clustering._base import Clusterer, centred, one_thread, seed_centres
 from mlssl_lib.clustering._colouring import cheap_colouring
+from mlssl_lib.clustering._links import Links
 from mlssl_lib.clustering._pairs import (
     adjacency,
     chains,
@@ -19,7 +24,7 @@ from mlssl_lib.clustering._pairs import (
     check_soft_pairs,
     contradiction,
 )
-from mlssl_lib.clustering._penalty import Links, Penalty
+from mlssl_lib.clustering._penalty import Penalty
 
 #: Takes squared distances and the last labels. Returns new labels (None if it finds none) and
 #: their cost.
@@ -28,6 +33,8 @@ Assign = Callable[[np.ndarray, np.ndarray | None], tuple[np.ndarray | None, floa
 
 class _PairedKMeans(Clusterer):
     """Lloyd's algorithm, around an assignment step that knows the pairs."""
+
+    _rules = {"n_clusters": COUNT, "n_init": COUNT, "max_iter": COUNT}
 
     def __init__(
         self, n_clusters: int = 2, *, n_init: int = 5, max_iter: int = 300, random_state: Any = None
@@ -155,6 +162,8 @@ class PCKMeans(_PairedKMeans):
     weight : float, default=1
         The price of a broken pair, in units of the mean variance of the features.
     """
+
+    _rules = _PairedKMeans._rules | {"weight": NON_NEGATIVE}
 
     def __init__(
         self,

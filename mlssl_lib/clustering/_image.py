@@ -1,12 +1,12 @@
 """Segmenting an image: pixels are rows, and strokes give the pairs."""
 
-from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
+from mlssl_lib._settings import NON_NEGATIVE, whole
 from mlssl_lib.clustering._pairs import Pairs, check_pairs, draw_pairs
 from mlssl_lib.clustering._recommended import recommended_clusterer
 
@@ -64,8 +64,7 @@ def _white(image: np.ndarray) -> int:
 
 
 def _features(image: np.ndarray, pixels: np.ndarray, position_weight: float) -> np.ndarray:
-    if not isinstance(position_weight, Real) or not 0 <= position_weight < np.inf:
-        raise ValueError(f"position_weight must be a number, 0 or more, not {position_weight!r}.")
+    NON_NEGATIVE.check("position_weight", position_weight)
     rows, columns = np.unravel_index(pixels, image.shape[:2])
     rgb = image[rows, columns] / _white(image) * np.ones(3)
     linear = np.where(rgb > 0.04045, ((rgb + 0.055) / 1.055) ** 2.4, rgb / 12.92)
@@ -95,6 +94,7 @@ def stroke_pairs(strokes: ArrayLike, n_pairs: int = 300, *, random_state: Any = 
     Pairs
         Must-links and cannot-links between pixels, each numbered ``row * width + column``.
     """
+    whole(0).check("n_pairs", n_pairs)
     strokes, rng = np.asarray(strokes), check_random_state(random_state)
     if strokes.ndim != 2 or strokes.dtype.kind not in "biu":
         raise ValueError("strokes must be a 2-D array of integers, 0 where nothing is drawn.")

@@ -6,6 +6,10 @@ import numpy as np
 from sklearn.utils import check_random_state, gen_batches
 from tqdm import tqdm
 
+from mlssl_lib._settings import (
+    COUNT,
+    whole,
+)
 from mlssl_lib.clustering._base import Clusterer, one_thread
 from mlssl_lib.clustering._candidates import Candidate, Search
 from mlssl_lib.clustering._pairs import Pairs, check_soft_pairs
@@ -25,7 +29,7 @@ ERROR_RATES = {1e-6: 0.0, 0.03: -2.0, 0.1: -2.0, 0.2: -3.0}
 class MixtureCommittee(Clusterer):
     """Average the Gaussian mixtures that best predict the pairs. See `recommended_clusterer`."""
 
-    _optional = ("n_clusters",)
+    _rules = {"n_clusters": COUNT.or_none(), "max_clusters": COUNT, "max_rows": whole(10)}
     _committee: list[tuple[Candidate | None, np.ndarray]]
 
     def __init__(

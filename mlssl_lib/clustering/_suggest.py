@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from itertools import cycle, islice
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 
+from mlssl_lib._settings import (
+    whole,
+)
 from mlssl_lib.clustering._pairs import chains, check_pairs
 
 
@@ -36,8 +38,7 @@ def suggest_pairs(
         Row positions.
     """
     U = check_array(membership, input_name="membership")
-    if not isinstance(n_pairs, Integral) or n_pairs < 0:
-        raise ValueError(f"n_pairs must be a whole number, 0 or more, not {n_pairs!r}.")
+    whole(0).check("n_pairs", n_pairs)
     pairs = check_pairs(must_link, cannot_link, len(U))
     chain = chains(pairs, len(U))
     settled = {frozenset(ends) for ends in chain[pairs.cannot_link].tolist()}

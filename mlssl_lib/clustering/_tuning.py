@@ -1,6 +1,5 @@
 """Choosing a clusterer's settings by pairs that it was not shown."""
 
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +10,7 @@ from sklearn.utils import check_random_state, get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
 
+from mlssl_lib._settings import check_settings, whole
 from mlssl_lib.clustering._pairs import check_pairs, together
 
 
@@ -64,8 +64,7 @@ class PairSearchCV(ClusterMixin, MetaEstimatorMixin, BaseEstimator):
         """Score each setting and refit the best. Both kinds of pair are needed; `y` is ignored."""
         n_rows = validate_data(self, X, accept_sparse="csr").shape[0]
         pairs, same = check_pairs(must_link, cannot_link, n_rows).stacked()
-        if not isinstance(self.cv, Integral) or self.cv < 2:
-            raise ValueError(f"cv must be a whole number, 2 or more, not {self.cv!r}.")
+        check_settings(self, cv=whole(2))
         settings = list(ParameterGrid(self.param_grid))
         if len(settings) > 1 and (same.all() or not same.any()):
             raise ValueError(

@@ -5,15 +5,20 @@ unlabeled row and label. The chapter "Solving it fast" derives it.
 """
 
 import sys
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from mlssl_lib.multilabel._dual import Dual, Sweeps
+from mlssl_lib.multilabel._dual import Dual
 from mlssl_lib.multilabel._problem import Problem, Solution
 
 #: A solve gives up after this many visits to each row, on average, or after MIN_VISITS in all.
 MAX_PASSES = 2000
 MIN_VISITS = 2_000_000
+
+#: With more rows than fit in the cache, neighbours are visited together, in runs of RUN.
+MANY_ROWS, RUN = 50_000, 32
 
 
 def solve_cd(
@@ -60,3 +65,27 @@ def solve_cd(
             if estimate <= goal or budget <= 0:
                 break
         dual.refresh_scores()
+
+
+class Sweeps:
+    """Repeated sweeps over one kind of variable, each skipping those that have fallen asleep."""
+
+    def __init__(
+        self, run: Callable[..., Any], shape: tuple[int, ...], n_rows: int, gap: float
+    ) -> None:
+        self.run, self.gap, self.slack = run, gap, np.inf
+        self.awake = np.ones(shape, dtype=bool)
+        self.order = np.arange(n_rows)
+
+    def sweep(self, rng: np.random.Generator) -> int:
+        """Sweep once, in a new random order, and return the cost in visits to rows."""
+        if len(self.order) > MANY_ROWS:
+            rng.shuffle(self.order[: len(self.order) // RUN * RUN].reshape(-1, RUN))
+        else:
+            rng.shuffle(self.order)
+        keep = np.zeros(len(self.order), dtype=bool)
+        results = self.run(self.awake, self.slack, self.order, keep)
+        self.gap = sum(gap for gap, _ in results)
+        self.slack = max((steepest for _, steepest in results), default=0.0)
+        self.order = self.order[keep]
+        return len(keep) + 20  # a call itself costs about as much as twenty rows

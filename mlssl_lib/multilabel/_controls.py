@@ -8,8 +8,11 @@ from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import Tags
 
+from mlssl_lib._settings import (
+    POSITIVE,
+    check_settings,
+)
 from mlssl_lib.multilabel._base import Matrix, MultiLabelClassifier
-from mlssl_lib.multilabel._settings import check_numbers
 
 #: The log-odds of a label that every labeled row has, and minus that of one that none has.
 CERTAIN = 30.0
@@ -70,7 +73,7 @@ class LogisticPerLabel(MultiLabelClassifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to the labeled rows. A label that is constant on them is predicted as constant."""
-        check_numbers(self, "C", positive=True)
+        check_settings(self, C=POSITIVE)
         rows, Y, labeled = self._check_fit(X, y)
         rows, model = rows[labeled], LogisticRegression(C=self.C, max_iter=1000)
         fits = [fit_logistic(model, rows, column) for column in Y.T]

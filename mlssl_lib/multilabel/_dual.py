@@ -1,7 +1,9 @@
 """The state of dual coordinate descent, and the calls that hand it to the compiled kernels."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+from threading import Event
 from typing import Any
 
 import numpy as np
@@ -20,32 +22,8 @@ THREAD_WORK = 10_000_000
 #: The compiled loops over labels run fastest on a multiple of this many.
 LANES = 16
 
-#: With more rows than fit in the cache, neighbours are visited together, in runs of RUN.
-MANY_ROWS, RUN = 50_000, 32
-
-
-class Sweeps:
-    """Repeated sweeps over one kind of variable, each skipping those that have fallen asleep."""
-
-    def __init__(
-        self, run: Callable[..., Any], shape: tuple[int, ...], n_rows: int, gap: float
-    ) -> None:
-        self.run, self.gap, self.slack = run, gap, np.inf
-        self.awake = np.ones(shape, dtype=bool)
-        self.order = np.arange(n_rows)
-
-    def sweep(self, rng: np.random.Generator) -> int:
-        """Sweep once, in a new random order, and return the cost in visits to rows."""
-        if len(self.order) > MANY_ROWS:
-            rng.shuffle(self.order[: len(self.order) // RUN * RUN].reshape(-1, RUN))
-        else:
-            rng.shuffle(self.order)
-        keep = np.zeros(len(self.order), dtype=bool)
-        results = self.run(self.awake, self.slack, self.order, keep)
-        self.gap = sum(gap for gap, _ in results)
-        self.slack = max((steepest for _, steepest in results), default=0.0)
-        self.order = self.order[keep]
-        return len(keep) + 20  # a call itself costs about as much as twenty rows
+#: The arguments of one call of a kernel.
+Call = tuple[Any, ...]
 
 
 class Dual:
@@ -64,7 +42,7 @@ class Dual:
         self.labeled_scores, self.unlabeled_scores = np.tile(problem.r, (l, 1)), np.zeros((u, q))
         # The first solve has no signs, and scores the unlabeled rows only at its end.
         self.signs: np.ndarray | None = None
-        self.round = -1
+        self.round, self.stale = -1, True
 
     @property
     def n_rows(self) -> int:
@@ -91,8 +69,8 @@ class Dual:
         hinge, hinge_gap = 0.0, 0.0
         if self.signs is not None:
             threads = self._threads_for(len(self.g))
-            calls = [
-                (self.g[part], self.signs[part], self.unlabeled_scores[part], problem.C2)
+            calls: list[list[Call]] = [
+                [(self.g[part], self.signs[part], self.unlabeled_scores[part], problem.C2)]
                 for part in self._chunks(len(self.g), threads)
             ]
             for loss, gap in _run(kernels.hinge_totals, calls, threads):
@@ -101,8 +79,9 @@ class Dual:
         return primal, np.sum(ranking - self.a * slope), max(hinge_gap, 0.0)
 
     def solution(self, gap: float, converged: bool) -> Solution:
-        if self.signs is None:  # the unlabeled rows took no part, so their scores are stale
+        if self.stale:
             self._score(self.problem.unlabeled, self.unlabeled_scores)
+            self.stale = False
         coef = np.array(self._coef(), order="C")
         intercept = self.problem.r - coef @ self.problem.mean
         return Solution(
@@ -111,7 +90,8 @@ class Dual:
 
     def refresh_scores(self) -> None:
         self._score(self.problem.labeled, self.labeled_scores)
-        if self.signs is not None:
+        self.stale = self.signs is None
+        if not self.stale:
             self._score(self.problem.unlabeled, self.unlabeled_scores)
 
     def sweep_pairs(
@@ -135,13 +115,16 @@ class Dual:
         if count > 1:  # copies, so that no two threads write to one cache line
             models = [self._model(*(array[block] for array in whole)) for block in blocks]
         fixed = (self.problem.unlabeled, self.signs, self.problem.C2, self.g, awake, slack)
-        results, parts = [], self._chunks(len(order), count)
-        for turn in range(len(parts)):
-            calls = []
-            for t, (model, block) in enumerate(zip(models, blocks, strict=True)):
-                part = parts[(turn + t) % len(parts)]  # different rows, for the same reason
-                calls.append((self.rows, model, block.start, *fixed, order[part], keep[part]))
-            results += _run(kernels.sweep_hinges, calls, count)
+        parts, queues = self._chunks(len(order), count), []
+        for t, (model, block) in enumerate(zip(models, blocks, strict=True)):
+            first = len(parts) * t // count  # each starts on different rows, for the same reason
+            queues.append(
+                [
+                    (self.rows, model, block.start, *fixed, order[part], keep[part])
+                    for part in parts[first:] + parts[:first]
+                ]
+            )
+        results = _run(kernels.sweep_hinges, queues, count)
         if count > 1:
             for block, model in zip(blocks, models, strict=True):
                 for array, copy in zip(whole, (self._p(model), model.s, model.b), strict=True):
@@ -150,8 +133,8 @@ class Dual:
 
     def _score(self, which: np.ndarray, out: np.ndarray) -> None:
         threads = self._threads_for(len(which))
-        calls = [
-            (self.rows, self.model, which[part], out[part])
+        calls: list[list[Call]] = [
+            [(self.rows, self.model, which[part], out[part])]
             for part in self._chunks(len(which), threads)
         ]
         _run(kernels.score_rows, calls, threads)
@@ -186,11 +169,20 @@ def _aligned_zeros(rows: int, columns: int) -> np.ndarray:
     return spare[-spare.ctypes.data % 64 // 8 :][: rows * columns].reshape(rows, columns)
 
 
-def _run(function: Callable[..., Any], calls: Iterable[tuple[Any, ...]], threads: int) -> list[Any]:
+def _run(function: Callable[..., Any], queues: list[list[Call]], threads: int) -> list[Any]:
+    """Make the calls of each queue in turn, and different queues side by side."""
+    stop = Event()
+
+    def work(queue: list[Call]) -> list[Any]:
+        return [function(*arguments) for arguments in queue if not stop.is_set()]
+
     if threads == 1:
-        return [function(*arguments) for arguments in calls]
+        return list(chain(*map(work, queues)))
     with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(lambda arguments: function(*arguments), calls))
+        try:
+            return list(chain(*pool.map(work, queues)))
+        finally:  # after Ctrl-C, each thread ends with the call that it is in
+            stop.set()
 
 
 def _pack(X: Matrix, mean: np.ndarray) -> kernels.Rows:

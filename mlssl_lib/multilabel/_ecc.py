@@ -4,14 +4,19 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_random_state
 
+from mlssl_lib._settings import (
+    COUNT,
+    POSITIVE,
+    check_settings,
+)
 from mlssl_lib.multilabel._base import Matrix, MultiLabelClassifier
 from mlssl_lib.multilabel._controls import fit_logistic
 from mlssl_lib.multilabel._linalg import cut_for_count, side_by_side
-from mlssl_lib.multilabel._settings import check_counts, check_numbers
 
 
 class ECC(MultiLabelClassifier):
@@ -51,8 +56,7 @@ class ECC(MultiLabelClassifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit every link to the features and the true labels before it."""
-        check_counts(self, "n_chains")
-        check_numbers(self, "C", positive=True)
+        check_settings(self, n_chains=COUNT, C=POSITIVE)
         rows, Y, labeled = self._check_fit(X, y)
         rows, random = rows[labeled], check_random_state(self.random_state)
         (l, d), q = rows.shape, Y.shape[1]
@@ -68,6 +72,8 @@ class ECC(MultiLabelClassifier):
         for chain, (order, sample) in enumerate(zip(self.orders_, self.samples_, strict=True)):
             labels = Y[sample][:, order]
             inputs = side_by_side(rows[sample], labels)
+            if sparse.issparse(inputs):  # liblinear takes only 32-bit indices
+                inputs.indices, inputs.indptr = sparse.safely_cast_index_arrays(inputs)
             for t in range(q):
                 fit = fit_logistic(link, inputs[:, : d + t], labels[:, t])
                 self.coef_[chain, t, : d + t], self.intercept_[chain, t] = fit

@@ -11,11 +11,18 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 
+from mlssl_lib._settings import (
+    COUNT,
+    NON_NEGATIVE,
+    POSITIVE,
+    THREADS,
+    check_settings,
+    one_of,
+)
 from mlssl_lib.multilabel._base import MultiLabelClassifier
 from mlssl_lib.multilabel._cd import solve_cd
 from mlssl_lib.multilabel._ecos import solve_ecos
 from mlssl_lib.multilabel._problem import Problem, Solution
-from mlssl_lib.multilabel._settings import check_counts, check_numbers
 
 #: solve(problem, signs, start) minimises Eq. 7. With signs=None it leaves out the unlabeled term.
 Solver = Callable[[Problem, np.ndarray | None, Solution | None], Solution]
@@ -57,7 +64,6 @@ class _LinearRanker(MultiLabelClassifier):
         return self._check_rows(X) @ self.coef_.T + self.intercept_
 
     def _problem(self, X: ArrayLike, y: ArrayLike, C2: float) -> Problem:
-        check_numbers(self, "C1", "gap_tol", positive=True)
         problem = Problem(*self._check_fit(X, y), self.C1, C2)
         if len(problem.i) == 0:
             warnings.warn(
@@ -68,12 +74,11 @@ class _LinearRanker(MultiLabelClassifier):
         return problem
 
     def _solver(self, **options: Any) -> Solver:
+        check_settings(self, C1=POSITIVE, solver=one_of("cd", "ecos"), gap_tol=POSITIVE)
         if self.solver == "ecos":
             return partial(solve_ecos, gap_tol=self.gap_tol)
-        if self.solver == "cd":
-            rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
-            return partial(solve_cd, gap_tol=self.gap_tol, rng=rng, **options)
-        raise ValueError(f"solver must be 'cd' or 'ecos', not {self.solver!r}.")
+        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
+        return partial(solve_cd, gap_tol=self.gap_tol, rng=rng, **options)
 
     def _store(self, solution: Solution) -> Self:
         self.coef_, self.intercept_ = solution.coef, solution.intercept
@@ -167,8 +172,7 @@ class IMLCU(_LinearRanker):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to dense or sparse `X` and (n, q) 0/1 `y`. An unlabeled row is all -1 or all NaN."""
-        check_numbers(self, "C2", "tol")
-        check_counts(self, "max_iter")
+        check_settings(self, C2=NON_NEGATIVE, max_iter=COUNT, tol=NON_NEGATIVE, n_jobs=THREADS)
         solve = self._solver(threads=effective_n_jobs(self.n_jobs), verbose=self.verbose)
         solution, path = cccp(self._problem(X, y, self.C2), solve, self.max_iter, self.tol)
         self.objective_path_, self.n_iter_ = np.array(path), len(path) - 1
@@ -227,8 +231,7 @@ class RankSVM(_LinearRanker):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to dense or sparse `X` and (n, q) 0/1 `y`. An unlabeled row is all -1 or all NaN."""
-        if self.biases not in ("balanced", "free"):
-            raise ValueError(f"biases must be 'balanced' or 'free', not {self.biases!r}.")
+        check_settings(self, biases=one_of("balanced", "free"))
         solve = self._solver()
         if self.biases == "free":
             if self.solver != "ecos":

@@ -8,7 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlssl_lib._compile import kernel
+from mlssl_lib._compile import kernel, prefetch
+
+#: Weights of more bytes than this do not stay in the processor's cache.
+CACHE = 2_000_000
 
 
 class Rows(NamedTuple):
@@ -57,6 +60,21 @@ def sparse_products(
 @kernel
 def _buffer(rows: Rows, model: Model) -> np.ndarray:
     return np.zeros(len(model.b) if len(rows.dense) else model.p.shape[1])
+
+
+@kernel
+def _scattered(rows: Rows, model: Model) -> bool:
+    """Say whether most of a row's time would go in waiting for its weights to arrive."""
+    return len(rows.dense) == 0 and model.p.nbytes > CACHE
+
+
+@kernel
+def _fetch(rows: Rows, p: np.ndarray, row: int) -> None:
+    """Begin loading the weights of a sparse row that will be needed next."""
+    first, width = np.int64(p.ctypes.data), p.strides[0]
+    for e in range(rows.indptr[row], rows.indptr[row + 1]):
+        for offset in range(0, min(width, 512), 64):
+            prefetch(first + np.int64(rows.indices[e]) * width + offset)
 
 
 @kernel
@@ -126,7 +144,10 @@ def _add(rows: Rows, model: Model, row: int, step: np.ndarray) -> None:
 def score_rows(rows: Rows, model: Model, which: np.ndarray, out: np.ndarray) -> None:
     """Set out[j] to the scores of row which[j]."""
     f, every = _buffer(rows, model), np.arange(out.shape[1])
+    ahead = len(which) if _scattered(rows, model) else 0
     for j in range(len(which)):
+        if j + 1 < ahead:
+            _fetch(rows, model.p, which[j + 1])
         _score(rows, model, which[j], every, len(every), f)
         for v in range(len(every)):
             out[j, v] = f[v]
@@ -172,7 +193,10 @@ def sweep_pairs(
     q = len(model.b)
     f, step, every = _buffer(rows, model), _buffer(rows, model), np.arange(q)
     gap, steepest = 0.0, 0.0
+    ahead = len(order) if _scattered(rows, model) else 0
     for position, i in enumerate(order):
+        if position + 1 < ahead:
+            _fetch(rows, model.p, labeled[order[position + 1]])
         row = labeled[i]
         norm_sq = rows.norm_sq[row]
         _score(rows, model, row, every, q, f)
@@ -237,7 +261,10 @@ def sweep_hinges(
     q = len(model.b)
     f, step, wanted = _buffer(rows, model), _buffer(rows, model), np.arange(q)
     gap, steepest = 0.0, 0.0
+    ahead = len(order) if _scattered(rows, model) else 0
     for position, j in enumerate(order):
+        if position + 1 < ahead:
+            _fetch(rows, model.p, unlabeled[order[position + 1]])
         row, count, alive = unlabeled[j], 0, False
         for v in range(q):
             wanted[count] = v

@@ -5,9 +5,13 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mlssl_lib._settings import (
+    COUNT,
+    POSITIVE,
+    check_settings,
+)
 from mlssl_lib.multilabel._base import MultiLabelClassifier
 from mlssl_lib.multilabel._linalg import nearest
-from mlssl_lib.multilabel._settings import check_counts, check_numbers
 
 
 class MLkNN(MultiLabelClassifier):
@@ -38,8 +42,7 @@ class MLkNN(MultiLabelClassifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Estimate the prior of each label, and the likelihood of each count."""
-        check_counts(self, "n_neighbors")
-        check_numbers(self, "smoothing", positive=True)
+        check_settings(self, n_neighbors=COUNT, smoothing=POSITIVE)
         rows, Y, labeled = self._check_fit(X, y)
         self.rows_, self.labels_, s = rows[labeled], Y, self.smoothing
         _, neighbours = nearest(self.rows_, self.n_neighbors, in_order=True)

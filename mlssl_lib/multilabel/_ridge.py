@@ -9,9 +9,14 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 from sklearn.utils.extmath import safe_sparse_dot
 
+from mlssl_lib._settings import (
+    COUNT,
+    POSITIVE,
+    check_settings,
+    whole,
+)
 from mlssl_lib.multilabel._base import Matrix, MultiLabelClassifier
 from mlssl_lib.multilabel._linalg import cut_for_count, solve_positive
-from mlssl_lib.multilabel._settings import check_counts, check_numbers
 
 #: The penalties among which the evidence chooses.
 PENALTIES = np.geomspace(0.25, 8, 21)
@@ -89,9 +94,8 @@ class EvidenceRidge(MultiLabelClassifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to the labeled rows. The unlabeled ones only help to place the cut."""
-        check_numbers(self, "gamma", "gain", positive=True)
-        check_counts(self, "max_landmarks")
-        check_counts(self, "n_optional", least=0)
+        check_settings(self, gamma=POSITIVE, gain=POSITIVE)
+        check_settings(self, n_optional=whole(0), max_landmarks=COUNT)
         rows, Y, labeled = self._check_fit(X, y)
         random = check_random_state(self.random_state)
         self.prior_ = (Y.sum(axis=0) + 1) / (len(Y) + 2)

@@ -9,10 +9,13 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils.extmath import randomized_svd, safe_sparse_dot
 
+from mlssl_lib._settings import (
+    COUNT,
+    check_settings,
+)
 from mlssl_lib.multilabel._base import Matrix
 from mlssl_lib.multilabel._linalg import side_by_side
 from mlssl_lib.multilabel._scaler import RowTransformer
-from mlssl_lib.multilabel._settings import check_counts
 
 #: The squared lengths of the three blocks of an output row: itself, its code, its smoothed code.
 SHARES = (0.45, 0.1, 0.45)
@@ -96,7 +99,7 @@ class NeighborSmoother(RowTransformer):
 
     def _fit(self, rows: Matrix) -> sparse.csr_array:
         """Fit, and return the links of the anchors."""
-        check_counts(self, "n_neighbors", "n_hops", "n_components", "max_anchors")
+        check_settings(self, n_neighbors=COUNT, n_hops=COUNT, n_components=COUNT, max_anchors=COUNT)
         random = check_random_state(self.random_state)
         self.anchors_ = rows[np.sort(random.permutation(rows.shape[0])[: self.max_anchors])]
         self.n_neighbors_ = min(self.n_neighbors, max(self.anchors_.shape[0] // 5, 1))

@@ -7,9 +7,13 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.metrics.pairwise import cosine_similarity, euclidean_distances
 
+from mlssl_lib._settings import (
+    COUNT,
+    NON_NEGATIVE,
+    check_settings,
+)
 from mlssl_lib.multilabel._base import Matrix, MultiLabelClassifier
 from mlssl_lib.multilabel._linalg import neighbour_mean, solve_positive
-from mlssl_lib.multilabel._settings import check_counts, check_numbers
 
 #: The graph holds a weight for every pair of rows: 3.2 GB at this size.
 MAX_ROWS = 20_000
@@ -55,8 +59,8 @@ class SMSE(MultiLabelClassifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Solve for the scores of every training row."""
-        check_numbers(self, "beta", "gamma", "label_decay")
-        check_counts(self, "n_neighbors")
+        check_settings(self, beta=NON_NEGATIVE, gamma=NON_NEGATIVE, label_decay=NON_NEGATIVE)
+        check_settings(self, n_neighbors=COUNT)
         rows, Y, labeled = self._check_fit(X, y)
         if len(labeled) > MAX_ROWS:
             raise ValueError(

@@ -9,9 +9,12 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.preprocessing import normalize
 
+from mlssl_lib._settings import (
+    COUNT,
+    check_settings,
+)
 from mlssl_lib.multilabel._base import Matrix, MultiLabelClassifier
 from mlssl_lib.multilabel._linalg import nearest, neighbour_mean, solve_positive
-from mlssl_lib.multilabel._settings import check_counts
 
 #: A Gaussian weight below this, at over five widths, is no link.
 FAINT = 1e-6
@@ -52,7 +55,7 @@ class TRAM(MultiLabelClassifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Spread the labels of the labeled rows to the unlabeled ones."""
-        check_counts(self, "n_neighbors")
+        check_settings(self, n_neighbors=COUNT)
         rows, Y, labeled = self._check_fit(X, y)
         self.projection_ = mddm(rows[labeled], Y)
         self.centre_ = (rows @ self.projection_).mean(axis=0)

@@ -104,8 +104,14 @@ def test_equal_rows_and_tiny_tables(model, rows):
         assert_allclose(fitted.membership_.sum(axis=1), 1)
 
 
+def wide_indices(X):
+    rows = sparse.csr_array(X)
+    rows.indices, rows.indptr = rows.indices.astype(np.int64), rows.indptr.astype(np.int64)
+    return rows
+
+
 @every([model for model in ALL if getattr(model, "metric", "euclidean") == "euclidean"])
-@pytest.mark.parametrize("form", [sparse.csr_matrix, sparse.csc_array, sparse.lil_array])
+@pytest.mark.parametrize("form", [sparse.csr_matrix, sparse.lil_array, wide_indices])
 def test_sparse_matches_dense(model, form):
     dense, thin = fit(model, X), fit(model, form(X))
     assert ari(dense.labels_, thin.predict(sparse.coo_array(X))) == 1
@@ -121,6 +127,13 @@ def test_bad_tables_get_clear_errors(model):
         clone(model).set_params(n_clusters=5).fit(X[:4])
     with pytest.raises(ValueError, match="Pass pairs by name"):
         clone(model).fit(X, [(0, 1)])
+
+
+@every(ALL)
+def test_every_setting_is_checked(model):
+    for setting in model.get_params().keys() - {"verbose", "random_state"}:
+        with pytest.raises(ValueError, match=f"^{setting} must"):
+            clone(model).set_params(**{setting: "wrong"}).fit(X)
 
 
 @pytest.mark.parametrize(

@@ -14,9 +14,10 @@ from sklearn.datasets import load_breast_cancer, load_iris, load_wine
 from sklearn.preprocessing import scale
 
 from mlssl_lib.clustering import AFCC, SCAPC, FuzzyCMeans, _kernels, _steps, draw_pairs
+from mlssl_lib.clustering._links import Links
 from mlssl_lib.clustering._pairs import check_pairs
 from mlssl_lib.clustering._partition import Partition, Problem
-from mlssl_lib.clustering._penalty import DistancePenalty, Links, Penalty
+from mlssl_lib.clustering._penalty import DistancePenalty, Penalty
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 

@@ -50,8 +50,14 @@ def problem():
     return X[:80], Y[:80], X[80:]
 
 
-@each(MODELS)
-@pytest.mark.parametrize("form", [sparse.csr_matrix, sparse.coo_array, pd.DataFrame])
+def wide_indices(X):
+    rows = sparse.csr_array(X)
+    rows.indices, rows.indptr = rows.indices.astype(np.int64), rows.indptr.astype(np.int64)
+    return rows
+
+
+@each([ml.IMLCU(gap_tol=1e-14), *MODELS])
+@pytest.mark.parametrize("form", [sparse.csr_matrix, sparse.coo_array, wide_indices, pd.DataFrame])
 def test_the_form_of_the_input_does_not_matter(model, form):
     X, Y, new = problem()
     expected = clone(model).fit(X, Y).decision_function(new)
@@ -145,6 +151,7 @@ def test_bad_input_is_explained(model, X, Y, message):
         (ml.SMSE(beta=-1), "beta"),
         (ml.LogisticPerLabel(C=0), "C"),
         (ml.NeighborSmoother(n_hops=0), "n_hops"),
+        (ml.IMLCU(n_jobs="two"), "n_jobs"),
     ],
 )
 def test_a_bad_setting_is_named(model, name):

@@ -1,5 +1,8 @@
 """The two solvers against each other, against closed forms, and the kernels against plain numpy."""
 
+import threading
+import time
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,7 +12,7 @@ from sklearn.preprocessing import normalize, scale
 from sklearn.svm import SVC
 
 from mlssl_lib.datasets import load_dataset
-from mlssl_lib.multilabel import IMLCU, RankSVM, _dual
+from mlssl_lib.multilabel import IMLCU, RankSVM, _cd, _dual, _kernels
 from mlssl_lib.multilabel._base import check_labels
 from mlssl_lib.multilabel._cd import solve_cd
 from mlssl_lib.multilabel._ecos import solve_ecos
@@ -160,10 +163,36 @@ def test_threads_and_chunks_do_not_change_the_answer(container, monkeypatch):
     X, Y = random_task(0, 31, 300, 20, 13)
     whole = IMLCU(C2=0.1, gap_tol=1e-12).fit(container(X), Y)
     monkeypatch.setattr(_dual, "THREAD_WORK", 0)
-    monkeypatch.setattr(_dual, "MANY_ROWS", 100)
+    monkeypatch.setattr(_cd, "MANY_ROWS", 100)
     monkeypatch.setattr(_dual, "CHUNK_WORK", 20_000)
     split = IMLCU(C2=0.1, gap_tol=1e-12, n_jobs=2).fit(container(X), Y)
     np.testing.assert_allclose(split.coef_, whole.coef_, atol=1e-4)
+
+
+def test_weights_too_large_for_the_cache_give_the_same_answer():
+    """Columns of zeros change nothing, except that the kernels now fetch weights ahead."""
+    X, Y = random_task(0, 31, 300, 20, 13)
+    padding = sparse.csr_array((len(X), _kernels.CACHE // 100))
+    narrow, wide = (
+        IMLCU().fit(rows, Y) for rows in (sparse.csr_array(X), sparse.hstack([padding, X]))
+    )
+    np.testing.assert_allclose(wide.coef_[:, -20:], narrow.coef_, atol=1e-9)
+
+
+def test_an_interrupt_ends_every_queue_of_calls():
+    made, failed = [], threading.Event()
+
+    def call(number):
+        made.append(number)
+        if number == 0:
+            failed.set()
+            raise KeyboardInterrupt
+        failed.wait()
+        time.sleep(0.01)
+
+    with pytest.raises(KeyboardInterrupt):
+        _dual._run(call, [[(0,)], [(1,)] * 1000], threads=2)
+    assert len(made) < 1000
 
 
 @pytest.mark.parametrize("solver", ["cd", "ecos"])
