@@ -3,26 +3,17 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from mlssl_lib._files import atomic_path
+from mlssl_lib.cli import at_least
 
 _READING = (
     *("id_column", "ignore", "categories", "header", "sheet", "encoding", "decimal"),
     *("tag_separator", "blank_rows", "partial"),
 )
-
-
-def whole_number(least: int) -> Callable[[str], int]:
-    def parse(text: str) -> int:
-        if not text.isdecimal() or not least <= int(text) < 2**32:
-            raise argparse.ArgumentTypeError(f"expected a whole number from {least}, not {text!r}")
-        return int(text)
-
-    return parse
 
 
 def _decimal(text: str) -> str:
@@ -39,7 +30,7 @@ def add_reading(parser: argparse.ArgumentParser, *, fits: bool) -> Any:
     add("--ignore", metavar="COLUMNS", help="copy these to the output, and learn nothing from them")
     if fits:
         add("--categories", metavar="COLUMNS", help="these hold codes or words, not amounts")
-    add("--header", type=whole_number(0), metavar="LINE", help="the header's line, or 0 for none")
+    add("--header", type=at_least(int, 0), metavar="LINE", help="the header's line, or 0 for none")
     add("--sheet", metavar="NAME", help="of a workbook; default: the first that holds a table")
     add("--encoding", metavar="NAME", help="if not UTF-8, UTF-16 or Windows-1252")
     add("--decimal", type=_decimal, metavar="{point,comma}", help="the decimal mark")
@@ -57,7 +48,7 @@ def add_fitting(parser: argparse.ArgumentParser, methods: str) -> None:
         metavar="NAME",
         help=f"recommended (the default), {', '.join(methods.split())}",
     )
-    add("--seed", type=whole_number(0), default=0, help="sets every random choice (default: 0)")
+    add("--seed", type=at_least(int, 0), default=0, help="sets every random choice (default: 0)")
     add("--report", type=Path, metavar="OUT.html", help="also draw the results, as one web page")
 
 

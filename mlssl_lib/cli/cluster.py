@@ -4,6 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
+from mlssl_lib.cli import at_least
 from mlssl_lib.cli._own_data import (
     absolute_labels,
     add_fitting,
@@ -11,7 +12,6 @@ from mlssl_lib.cli._own_data import (
     check_outputs,
     finish,
     reading,
-    whole_number,
 )
 
 
@@ -32,7 +32,7 @@ def register(commands: argparse._SubParsersAction) -> None:
     )
     add("--classes", metavar="COLUMN", help="in place of PAIRS, a partly filled column of FILE")
     add("--index-base", type=int, choices=[0, 1], help="what positions count from (default: 0)")
-    add("--clusters", type=whole_number(1), metavar="K", help="default: the method finds it")
+    add("--clusters", type=at_least(int, 1), metavar="K", help="default: the method finds it")
     add("--out", type=Path, required=True, help="OUT.csv, or OUT.png for an image")
     add_fitting(parser, "scapc afcc ca fcm copkmeans pckmeans")
     add_reading(parser, fits=True).add_argument("--labels", help="label columns, to leave out")

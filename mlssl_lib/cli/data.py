@@ -64,9 +64,10 @@ def _describe(args: argparse.Namespace) -> None:
                 facts.append(("reduced to", f"the {count} most frequent {noun}"))
         print(f"{entry.name} ({entry.kind})")
         for key, text in facts:
-            print(
-                textwrap.fill(text, 100, initial_indent=f"  {key:20} ", subsequent_indent=" " * 23)
-            )
+            for line in textwrap.wrap(
+                text, 100, initial_indent=f"  {key:20} ", subsequent_indent=" " * 23
+            ):
+                print(line)
         for path in entry.fetch():
             print(f"  {'file':20} {path}")
         for key, value in load(entry).statistics().items():

@@ -98,7 +98,8 @@ def test_the_commands(toy, capsys):
         (["describe"], "digits (multilabel)"),
     ]:
         assert main(["data", *arguments]) == 0
-        assert expected in " ".join(capsys.readouterr().out.split())
+        said = capsys.readouterr().out
+        assert expected in " ".join(said.split()) and "\n\n" not in said
 
 
 @pytest.mark.parametrize(
