@@ -245,5 +245,6 @@ def labels_in(xml: Path, source: Source) -> list[str]:
     wanted = set(map(clean, read_label_names(xml)))
     if absent := wanted - set(source.names):
         raise ValueError(f"{xml}: the label {shown(min(absent))} is no column of {source.path}.")
-    source.notes.append(f"The labels are those that {xml.name} names.")
+    if (note := f"The labels are those that {xml.name} names.") not in source.notes:
+        source.notes.append(note)
     return [name for name in source.names if name in wanted]

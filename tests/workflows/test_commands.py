@@ -228,10 +228,13 @@ def test_clusters_follow_a_class_column(method):
     np.testing.assert_allclose(result.table.filter(like="membership_").sum(axis=1), 1, atol=1e-5)
 
 
-@pytest.mark.parametrize(("labels", "features"), [(None, "xyz"), ("a", "xyz"), ("z", "xy")])
+@pytest.mark.parametrize(
+    ("labels", "features"), [(None, "xyz"), ("w.xml", "xyz"), ("a", "xyz"), ("z", "xy")]
+)
 def test_a_files_own_labels_take_no_part_in_clustering(labels, features):
     write_mulan()
-    assert cluster("w.arff", labels=labels, clusters=2).data.feature_names == list(features)
+    data = cluster("w.arff", labels=labels, clusters=2).data
+    assert data.feature_names == list(features) and len(set(data.notes)) == len(data.notes)
 
 
 @pytest.mark.parametrize(
