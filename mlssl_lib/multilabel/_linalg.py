@@ -8,9 +8,18 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neighbors import NearestNeighbors
+from sklearn.utils import gen_batches
 from sklearn.utils.extmath import row_norms
 
 from mlssl_lib.multilabel._base import Matrix
+
+#: Pairs of rows that are compared in one call. Python sees Ctrl-C only between calls.
+BATCH_PAIRS = 10_000_000
+
+
+def batches(n_queries: int, n_rows: int) -> list[slice]:
+    """Cut the queries into batches that are each quick to compare with all the rows."""
+    return list(gen_batches(n_queries, max(64, BATCH_PAIRS // n_rows)))
 
 
 def side_by_side(rows: Matrix, more: np.ndarray) -> Matrix:
@@ -55,7 +64,16 @@ def nearest(
         rows = side_by_side(rows, offsets[:, None])
         if queries is not None:
             queries = side_by_side(queries, np.zeros((queries.shape[0], 1)))
-    return NearestNeighbors(n_neighbors=k, algorithm="brute").fit(rows).kneighbors(queries)
+    own = queries is None
+    queries = rows if own else queries
+    index = NearestNeighbors(n_neighbors=k + own, algorithm="brute").fit(rows)
+    found = [index.kneighbors(queries[part]) for part in batches(queries.shape[0], rows.shape[0])]
+    distances, positions = map(np.vstack, zip(*found, strict=True))
+    if not own:
+        return distances, positions
+    itself = positions == np.arange(len(positions))[:, None]
+    itself[~itself.any(axis=1), 0] = True  # its copies crowded it out, so one of them goes
+    return distances[~itself].reshape(-1, k), positions[~itself].reshape(-1, k)
 
 
 def neighbour_mean(

@@ -22,7 +22,7 @@ def recommended_classifier(random_state: Any = 0) -> Pipeline:
       new rows as many labels on average as the labeled rows have. It ignores the smoother's
       columns if the labels speak strongly against them.
 
-    Only the last step looks at the labels.
+    Only the last step looks at the labels. To follow a long fit, ``set_params(verbose=True)``.
 
     Parameters
     ----------

@@ -13,7 +13,7 @@ from mlssl_lib._settings import (
     check_settings,
 )
 from mlssl_lib.multilabel._base import Matrix, MultiLabelClassifier
-from mlssl_lib.multilabel._linalg import neighbour_mean, solve_positive
+from mlssl_lib.multilabel._linalg import batches, neighbour_mean, solve_positive
 
 #: The graph holds a weight for every pair of rows: 3.2 GB at this size.
 MAX_ROWS = 20_000
@@ -71,15 +71,19 @@ class SMSE(MultiLabelClassifier):
         squares = _squared_distances(rows)
         k = min(self.n_neighbors, len(squares) - 1)  # position 0 is the row itself
         self.width_ = float(np.sqrt([np.partition(row, k)[k] for row in squares]).mean() / 3) or 1.0
-        squares /= -2 * self.width_**2
-        S = _normalised(np.exp(squares, out=squares))  # L = I - S
+        parts = batches(*squares.shape)
+        for part in parts:
+            squares[part] = np.exp(squares[part] / (-2 * self.width_**2))
+        S = _normalised(squares)  # L = I - S
         T = _normalised(np.exp(-self.label_decay * (1 - cosine_similarity(Y.T))))  # H = I - T
+
+        def left_side(F: np.ndarray) -> np.ndarray:
+            SF = np.vstack([S[part] @ F for part in parts])
+            return F + self.beta * (F - SF) + self.gamma * (F - F @ T)
 
         targets = np.zeros((len(labeled), Y.shape[1]))
         targets[labeled] = 2 * Y - 1
-        self.transduction_scores_ = solve_positive(
-            lambda F: F + self.beta * (F - S @ F) + self.gamma * (F - F @ T), targets
-        )
+        self.transduction_scores_ = solve_positive(left_side, targets)
         self.transduction_ = (self.transduction_scores_ > 0).astype(int)
         return self
 
@@ -92,7 +96,11 @@ class SMSE(MultiLabelClassifier):
 def _squared_distances(rows: Matrix) -> np.ndarray:
     if sparse.issparse(rows) and rows.shape[1] <= rows.shape[0]:
         rows = rows.toarray()  # no larger than the result, and several times faster
-    return euclidean_distances(rows, squared=True)
+    squares = np.empty((rows.shape[0],) * 2)
+    for part in batches(*squares.shape):
+        squares[part] = euclidean_distances(rows[part], rows, squared=True)
+    np.fill_diagonal(squares, 0)
+    return squares
 
 
 def _normalised(W: np.ndarray) -> np.ndarray:
