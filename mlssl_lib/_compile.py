@@ -26,6 +26,9 @@ def kernel(function: Function) -> Function:
 
     The machine code is cached beside the source or, if that is read-only, in the user's cache
     folder. If neither can be written, each process compiles its own.
+
+    A kernel that Python calls must not return a tuple of arrays: numba would turn a Ctrl-C that
+    came during the call into a SystemError.
     """
     try:
         return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))

@@ -1,7 +1,6 @@
 """The scikit-learn side of the fuzzy family: check, run the loop from each start, store."""
 
 import warnings
-from concurrent.futures import ThreadPoolExecutor
 from statistics import mode
 from typing import Any, NamedTuple, Self
 
@@ -27,6 +26,7 @@ from mlssl_lib.clustering._loop import Competition, Step, descend
 from mlssl_lib.clustering._pairs import check_soft_pairs
 from mlssl_lib.clustering._partition import FLOOR, Partition, Problem, Terms
 from mlssl_lib.clustering._penalty import Penalty
+from mlssl_lib.clustering._threads import row_threads
 
 
 class _Run(NamedTuple):
@@ -105,12 +105,12 @@ class FuzzyFamily(Clusterer):
         links = Links(check_soft_pairs(must_link, cannot_link, X.shape[0]), X.shape[0])
         X, origin, variance = centred(X)
         n_threads = effective_n_jobs(self.n_jobs or 1)
-        with one_thread(), ThreadPoolExecutor(n_threads) as pool:
+        with one_thread(), row_threads(X.shape[0], n_threads) as over_rows:
             starts = self._starts(X, origin)
             if links.n_pairs:
                 X = X[links.order] if sparse.issparse(X) else np.asfortranarray(X[links.order])
             settings = float(self.sharpness), self.metric, self.ridge, self.update == "exact"
-            problem = Problem(X, variance, self._penalty(links), *settings, pool, n_threads)
+            problem = Problem(X, variance, self._penalty(links), *settings, over_rows)
             best = self._best_run(problem, starts)
 
         self.membership_ = best.partition.U[links.position]

@@ -1,10 +1,7 @@
 """A fuzzy partition in the making: its arrays, and the steps that update them."""
 
-from collections.abc import Callable
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,12 +9,10 @@ from scipy import sparse
 
 from mlssl_lib.clustering import _kernels, _steps
 from mlssl_lib.clustering._penalty import Penalty
+from mlssl_lib.clustering._threads import OverRows
 
 #: No squared distance is less than this share of the total variance, so none is zero.
 FLOOR = 1e-12
-
-#: A thread is not worth waking for fewer rows.
-ROWS_PER_THREAD = 4096
 
 _NO_LINKS = np.empty((0, 0))
 
@@ -33,16 +28,7 @@ class Problem:
     metric: str
     ridge: float
     exact: bool
-    pool: Executor
-    n_threads: int
-
-    def over_rows(self, job: Callable[[int, int], Any]) -> list[Any]:
-        """Call ``job(start, stop)`` on all the rows, a share to each thread."""
-        n_rows = self.X.shape[0]
-        shares = max(1, min(self.n_threads, n_rows // ROWS_PER_THREAD))
-        own, *others = pairwise(n_rows * i // shares for i in range(shares + 1))
-        running = [self.pool.submit(job, *rows) for rows in others]
-        return [job(*own), *(other.result() for other in running)]
+    over_rows: OverRows
 
 
 class Terms(NamedTuple):

@@ -193,7 +193,8 @@ def _pack(X: Matrix, mean: np.ndarray) -> kernels.Rows:
             X.sum_duplicates()
         # Unsigned indices spare numba a test for negative ones.
         csr = X.data, X.indices.view(f"u{X.indices.itemsize}"), X.indptr.astype(np.int64)
-        own, dot_mean = kernels.sparse_products(*csr, mean)
+        own, dot_mean = np.zeros((2, X.shape[0]))
+        kernels.sparse_products(*csr, mean, own, dot_mean)
         dense, mean_sq = np.empty((0, 0)), float(mean @ mean)
         norm_sq = np.maximum(own - 2 * dot_mean + mean_sq, 1e-14 * own)
     else:

@@ -46,15 +46,18 @@ class Pairs(NamedTuple):
 
 @kernel
 def sparse_products(
-    data: np.ndarray, indices: np.ndarray, indptr: np.ndarray, mean: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return <x, x> and <x, mean> for each CSR row."""
-    own, with_mean = np.zeros(len(indptr) - 1), np.zeros(len(indptr) - 1)
+    data: np.ndarray,
+    indices: np.ndarray,
+    indptr: np.ndarray,
+    mean: np.ndarray,
+    own: np.ndarray,
+    with_mean: np.ndarray,
+) -> None:
+    """For each CSR row x, add <x, x> to `own` and <x, mean> to `with_mean`."""
     for row in range(len(own)):
         for e in range(indptr[row], indptr[row + 1]):
             own[row] += data[e] * data[e]
             with_mean[row] += data[e] * mean[indices[e]]
-    return own, with_mean
 
 
 @kernel

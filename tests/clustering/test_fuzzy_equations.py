@@ -1,6 +1,5 @@
 """The fuzzy family against its own equations, written out in plain loops."""
 
-from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from itertools import product
 
@@ -61,7 +60,9 @@ def derivatives(X, U, centres, pairs, penalty, gamma, alpha):
 def partition(X, centres, pairs, penalty, gamma=0.0, exact=True):
     links = Links(check_pairs(*pairs, len(X)), len(X))
     X = np.asfortranarray(X[links.order])
-    problem = Problem(X, 1.0, penalty(links), gamma, "euclidean", 1, exact, ThreadPoolExecutor(), 1)
+    problem = Problem(
+        X, 1.0, penalty(links), gamma, "euclidean", 1, exact, lambda job: [job(0, len(X))]
+    )
     return Partition(problem, centres), links
 
 
