@@ -143,8 +143,8 @@ def marks_lost(name, notebook, folder):
     nbformat.write(notebook, folder / "ann.ipynb")
     row, lost = grade(name, folder)["ann"], {}
     for cell in notebook.cells:
-        question, is_test, _ = cell.id.partition("-")[2].partition("_test")
-        if is_test:
+        question = cell.id.partition("-")[2].rpartition("_test")[0]
+        if "BEGIN HIDDEN TESTS" in cell.source:
             lost.setdefault(question, -float(row[question]))
             lost[question] += cell.metadata.nbgrader.points
     assert float(row["total"]) == 30 - sum(lost.values())
