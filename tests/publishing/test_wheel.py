@@ -14,6 +14,8 @@ from mlssl_lib._files import SOURCES
 
 pytestmark = pytest.mark.xdist_group("wheel")
 
+EXTRAS = ("nbgrader", "jupyterlab", "playwright", "dask", "distributed", "skfuzzy", "hypothesis")
+
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
@@ -26,20 +28,33 @@ def wheel(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def mlssl(wheel):
-    """Runs the installed command. The dependencies are this environment's, to stay offline."""
+    """Runs the installed command.
+
+    To stay offline, the dependencies are this environment's. Those of the extras are hidden.
+    """
     installed = wheel.parent / "installed"
     pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-index"]
     subprocess.run([*pip, "--target", installed, wheel], check=True)
-    environment = os.environ | {"PYTHONPATH": str(installed), "MLSSL_DATA": ""}
-    where = [sys.executable, "-c", "from mlssl_lib._files import SOURCES; print(SOURCES)"]
-    assert str(installed) in subprocess.check_output(
-        where, env=environment, cwd=wheel.parent, text=True
+    # Every Python that the command starts runs this, the chapters' kernels included.
+    (installed / "sitecustomize.py").write_text(
+        "import sys\n"
+        f"sys.modules.update(dict.fromkeys({EXTRAS!r}))\n"
+        f"sys.path[:] = [path for path in sys.path if path != {str(SOURCES)!r}]\n"
     )
+    environment = os.environ | {"PYTHONPATH": str(installed), "MLSSL_DATA": ""}
+    where = "from mlssl_lib._files import SOURCES; print(SOURCES); import nbgrader"
+    probe = subprocess.run(
+        [sys.executable, "-c", where],
+        env=environment,
+        cwd=wheel.parent,
+        capture_output=True,
+        text=True,
+    )
+    assert str(installed) in probe.stdout and "ModuleNotFoundError" in probe.stderr
 
     def run(folder, *arguments):
-        subprocess.run(
-            [installed / "bin" / "mlssl", *arguments], cwd=folder, env=environment, check=True
-        )
+        command = [installed / "bin" / "mlssl", *arguments]
+        subprocess.run(command, cwd=folder, env=environment, check=True)
 
     return run
 
