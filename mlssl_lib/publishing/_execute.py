@@ -36,7 +36,8 @@ def digest(paths: Iterable[Path], *settings: object) -> str:
 
 @cache
 def _environment() -> tuple[str, ...]:
-    return (sys.executable, *sorted({f"{d.name} {d.version}" for d in distributions()}))
+    # Not sys.executable, which is `python` or `python3` by how the process was started.
+    return (sys.prefix, sys.version, *sorted({f"{d.name} {d.version}" for d in distributions()}))
 
 
 def read_notebook(path: Path) -> Any:

@@ -70,6 +70,10 @@ def test_only_what_changed_is_rerun(book, tmp_path, capsys, monkeypatch):
     assert rerun() == ["one", "two"]
     (library / "unused.py").write_text("y = 1")
     assert rerun() == []
+    with monkeypatch.context() as alias:  # the same environment, started by another name
+        alias.setattr(sys, "executable", sys.executable + "3")
+        _execute._environment.cache_clear()
+        assert rerun() == []
     data.write_text("2")
     assert rerun() == ["two"]
     (library / "helper.py").write_text("x = 22")
