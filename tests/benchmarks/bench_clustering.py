@@ -1,16 +1,12 @@
-"""Speed of the clustering library. Each figure is a ratio of two timings from one run."""
+"""The fuzzy loop against scikit-fuzzy, and the recommended clusterer on large inputs."""
 
-import time
-import tracemalloc
-import warnings
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 from PIL import Image
-from scipy import sparse
 from sklearn.datasets import load_digits, load_sample_image, make_blobs
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score
-from threadpoolctl import threadpool_limits
 
 from mlssl_lib.clustering import (
     SCAPC,
@@ -19,133 +15,90 @@ from mlssl_lib.clustering import (
     recommended_clusterer,
     segment_image,
 )
+from tests.benchmarks.made_up import blobs, text_in_groups
+from tests.benchmarks.measure import in_turn, peak_bytes, ratio, row
 
 #: Rows, features, clusters, and the least speed-up over scikit-fuzzy.
-SHAPES = [(100_000, 3, 8, 10), (20_000, 50, 10, 4)]
+SHAPES = [(100_000, 3, 8, ">= 10"), (20_000, 50, 10, ">= 4")]
+
+FASTER, SLOWER = "times faster", "times as long"
 
 
-def _seconds(call, *arguments, repeats=3, **options):
-    times = []
-    with (
-        threadpool_limits(1),
-        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
-    ):
-        for _ in range(repeats):
-            start = time.perf_counter()
-            call(*arguments, **options)
-            times.append(time.perf_counter() - start)
-    return min(times)
+def _iterate(model, X, pairs, count):
+    return model.set_params(n_init=1, tol=0, max_iter=count, random_state=0).fit(X, **pairs)
 
 
-def _per_iteration(model, X, iterations=100, **pairs):
-    """Time whole fits of two lengths, so that what is done once a fit cancels."""
-    model.set_params(n_init=1, tol=0, random_state=0)
-    short, long = (
-        _seconds(model.set_params(max_iter=count).fit, X, repeats=repeats, **pairs)
-        for count, repeats in ((1, 2), (1 + iterations, 1))
-    )
-    return (long - short) / iterations
-
-
-def _ratio(benchmark, case, seconds, reference, target=None, faster=False):
-    return {
-        "benchmark": benchmark,
-        "case": case,
-        "value": reference / seconds if faster else seconds / reference,
-        "unit": "times faster" if faster else "times as long",
-        "seconds": seconds,
-        "reference_seconds": reference,
-    } | ({"target": target} if target else {})
+def _side_by_side(K, X, count):
+    """Two fits of half the rows each, which never wait for each other."""
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda half: _iterate(FuzzyCMeans(K), half, {}, count), np.split(X, 2)))
 
 
 def bench_fuzzy_iteration():
-    """One iteration of FCM against scikit-fuzzy's, of SCAPC against FCM's, and on two threads."""
+    """Each method runs for two lengths, so that what is done once a fit cancels."""
     from skfuzzy import cmeans
 
     rows = []
     for n, d, K, target in SHAPES:
         X, y = make_blobs(n, d, centers=K, random_state=0)
         pairs, case = draw_pairs(y, 1000, random_state=0)._asdict(), f"{n:,} x {d}, {K} clusters"
-        turns = [  # in turn, so that a slow spell of the machine does not fall on one method
-            [
-                *(_seconds(cmeans, X.T, K, 2, 0, count, seed=0, repeats=1) for count in (2, 14)),
-                _per_iteration(FuzzyCMeans(K), X),
-                _per_iteration(SCAPC(K), X, **pairs),
-                # With nothing discarded, all K clusters compete in every timed iteration.
-                _per_iteration(SCAPC(max_clusters=K, min_share=0), X, **pairs),
-                _per_iteration(FuzzyCMeans(K, n_jobs=2), X),
-            ]
-            for _ in range(5)
+        one, two = FuzzyCMeans(K), FuzzyCMeans(K, n_jobs=2)
+        runs = [
+            (partial(cmeans, X.T, K, 2, 0, seed=0), 12),
+            (partial(_side_by_side, K, X), 100),
+            (partial(_iterate, two, X, {}), 100),
+            (partial(_iterate, one, X, {}), 100),
+            (partial(_iterate, SCAPC(K), X, pairs), 100),
+            # With nothing discarded, all K clusters compete in every timed iteration.
+            (partial(_iterate, SCAPC(max_clusters=K, min_share=0), X, pairs), 100),
         ]
-        short, long, fcm, scapc, competing, threads = np.min(turns, axis=0)
-        largest = n == max(SHAPES)[0]
+        calls = [partial(run, count) for run, more in runs for count in (2, 2 + more)]
+        timings = in_turn(calls, 22)[:, 1:]  # the first turn loads the kernels
+        each = (timings[1::2] - timings[::2]) / [[more] for _, more in runs]
+        theirs, halves, threads, fcm, scapc, competing = each
+        apart = np.abs(one.membership_ - two.membership_).max()
         rows += [
-            _ratio(
-                "FCM against scikit-fuzzy", case, fcm, (long - short) / 12, f">= {target}", True
-            ),
-            _ratio("SCAPC with 1,000 pairs against FCM", case, scapc, fcm, "<= 3"),
-            _ratio("SCAPC with competition against FCM", case, competing, fcm, "<= 3"),
-            _ratio("FCM on two threads", case, threads, fcm, ">= 1.4" if largest else None, True),
+            ratio("FCM against scikit-fuzzy", case, fcm, theirs, FASTER, target),
+            ratio("SCAPC with 1,000 pairs against FCM", case, scapc, fcm, SLOWER, "<= 3"),
+            ratio("SCAPC with competition against FCM", case, competing, fcm, SLOWER, "<= 3"),
+            ratio("FCM on two threads", case, threads, fcm, FASTER, ">= 1.4"),
+            ratio("FCM as two separate halves", case, halves, fcm, FASTER),
+            row("FCM memberships on two threads", case, apart, "apart", "<= 1e-6"),
         ]
     return rows
 
 
-def _table(n):
-    return make_blobs(n, 20, centers=8, cluster_std=6, random_state=0)
-
-
-def _text(n, words=50_000):
-    rng = np.random.default_rng(0)
-    y = rng.integers(6, size=n)
-    topical = 300 * y[:, None] + rng.integers(300, size=(n, 15))
-    columns = np.hstack([topical, rng.integers(words, size=(n, 35))]).ravel()
-    entries = np.ones(len(columns)), (np.repeat(np.arange(n), 50), columns)
-    return sparse.csr_array(entries, shape=(n, words)), y
-
-
 def bench_recommended_clusterer():
     """Growth of the time from 10,000 to 100,000 rows, and the peak memory at 100,000."""
-    rows = []
-    for kind, make in (("dense, 20 features", _table), ("sparse text, 50,000 words", _text)):
-        seconds, model = {}, recommended_clusterer(random_state=0)
-        for n in (10_000, 100_000):
-            X, y = make(n)
-            pairs = draw_pairs(y, 100, random_state=0)._asdict()
-            seconds[n] = _seconds(model.fit, X, repeats=2, **pairs)
-        tracemalloc.start()
-        model.fit(X, **pairs)
-        peak = tracemalloc.get_traced_memory()[1] / 1e6
-        tracemalloc.stop()
-        name = "recommended_clusterer, 100,000 rows"
-        accuracy = adjusted_rand_score(y, model.labels_)
+    rows, title = [], "recommended_clusterer, 100,000 rows"
+    for kind, make in (
+        ("dense, 20 features", blobs),
+        ("sparse text, 50,000 words", text_in_groups),
+    ):
+        fits, model = [], recommended_clusterer(random_state=0)
+        for X, y in (make(10_000), make(100_000)):
+            fits.append(partial(model.fit, X, **draw_pairs(y, 100, random_state=0)._asdict()))
+        peak = peak_bytes(fits[1])
+        small, large = in_turn(fits, 3)
         rows += [
-            _ratio(f"{name} against 10,000", kind, seconds[100_000], seconds[10_000], "<= 15"),
-            {"benchmark": f"{name}, peak memory", "case": kind, "value": peak, "unit": "MB"},
-            {"benchmark": f"{name}, accuracy", "case": kind, "value": accuracy, "unit": "ARI"},
+            ratio(f"{title} against 10,000", kind, large, small, SLOWER, "<= 15"),
+            row(f"{title}, peak memory", kind, peak / 1e6, "MB"),
+            row(f"{title}, accuracy", kind, adjusted_rand_score(y, model.labels_), "ARI"),
         ]
     return rows
 
 
 def bench_sampling_cost():
     """What fitting on a sample of the rows costs in accuracy, as a mean over three seeds."""
-    rows = []
-    for kind, (X, y) in (("digits", load_digits(return_X_y=True)), ("blobs", _table(3000))):
-        default = recommended_clusterer().max_rows
-        for size in (400, default, len(X)):
-            scores, start = [], time.perf_counter()
+    rows, title = [], "recommended_clusterer, accuracy by sample size"
+    for kind, (X, y) in (("digits", load_digits(return_X_y=True)), ("blobs", blobs(3000))):
+        for size in (400, recommended_clusterer().max_rows, len(X)):
+            scores = []
             for seed in range(3):
                 model = recommended_clusterer(max_rows=size, random_state=seed)
                 model.fit(X, **draw_pairs(y, 100, random_state=seed)._asdict())
                 scores.append(adjusted_rand_score(y, model.labels_))
-            rows.append(
-                {
-                    "benchmark": "recommended_clusterer, accuracy by sample size",
-                    "case": f"{kind}, {size:,} of {len(X):,} rows",
-                    "value": float(np.mean(scores)),
-                    "unit": "ARI",
-                    "seconds": (time.perf_counter() - start) / 3,
-                }
-            )
+            rows.append(row(title, f"{kind}, {size:,} of {len(X):,} rows", np.mean(scores), "ARI"))
     return rows
 
 
@@ -155,7 +108,6 @@ def bench_photograph():
     large = np.asarray(Image.fromarray(small).resize((4032, 3024)))
     grain = np.random.default_rng(0).integers(-4, 5, large.shape, dtype=np.int16)
     large = np.clip(large + grain, 0, 255).astype(np.uint8)
-    before, after = (
-        _seconds(segment_image, image, repeats=2, random_state=0) for image in (small, large)
-    )
-    return [_ratio("segment_image, 45 times the pixels", "4032 x 3024", after, before)]
+    calls = [partial(segment_image, image, random_state=0) for image in (small, large)]
+    before, after = in_turn(calls, 3)
+    return [ratio("segment_image, 45 times the pixels", "4032 x 3024", after, before, SLOWER)]

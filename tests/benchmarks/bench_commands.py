@@ -3,20 +3,17 @@
 import subprocess
 import sys
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from mlssl_lib.datasets import catalog
+from tests.benchmarks.measure import in_turn, ratio
 
-REPEATS = 5
 
-
-def _seconds(arguments):
-    started = time.perf_counter()
+def _python(*arguments):
     subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
-    return time.perf_counter() - started
 
 
 def _hide_labels(source, target, share):
@@ -34,23 +31,13 @@ def bench_classify_command():
         print("Skipped mlssl classify: run `mlssl data fetch emotions` first.")
         return []
     files = {path.suffix: path for path in entry.fetch()}
-    rows = []
+    rows, title = [], "mlssl classify against importing pandas and scikit-learn"
     with tempfile.TemporaryDirectory() as name:
         few = Path(name, "few.arff")
         _hide_labels(files[".arff"], few, 0.05)
         for case, file in (("5% labeled", few), ("fully labeled", files[".arff"])):
             command = ["-m", "mlssl_lib.cli", "classify", file, "--labels", files[".xml"]]
-            runs = [[*command, "--out", Path(name, "out.csv")], ["-c", "import pandas, sklearn"]]
-            ours, theirs = np.min([list(map(_seconds, runs)) for _ in range(REPEATS)], axis=0)
-            rows.append(
-                {
-                    "benchmark": "mlssl classify against importing pandas and scikit-learn",
-                    "case": f"emotions, {case}",
-                    "value": float(ours / theirs),
-                    "unit": "times as long",
-                    "target": "<= 3",
-                    "seconds": float(ours),
-                    "reference_seconds": float(theirs),
-                }
-            )
+            classify = partial(_python, *command, "--out", Path(name, "out.csv"))
+            ours, theirs = in_turn([classify, partial(_python, "-c", "import pandas, sklearn")], 7)
+            rows.append(ratio(title, f"emotions, {case}", ours, theirs, "times as long", "<= 3"))
     return rows

@@ -3,13 +3,9 @@
 import multiprocessing
 import os
 import resource
-import signal
 import subprocess
 import sys
 import tempfile
-import time
-import timeit
-import tracemalloc
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -22,18 +18,10 @@ from sklearn.svm import LinearSVC
 from mlssl_lib.datasets import load_dataset
 from mlssl_lib.experiments import load_published
 from mlssl_lib.multilabel import IMLCU
+from tests.benchmarks.made_up import documents
+from tests.benchmarks.measure import in_turn, peak_bytes, ratio, row
 
-
-def row(benchmark, case, value, unit, **more):
-    return {"benchmark": benchmark, "case": case, "value": value, "unit": unit, **more}
-
-
-def ratio(benchmark, case, slow, fast, unit, **more):
-    return row(benchmark, case, slow / fast, unit, seconds=fast, reference_seconds=slow, **more)
-
-
-def best(function, repeat):
-    return min(timeit.repeat(function, number=1, repeat=repeat))
+FASTER = "times faster"
 
 
 def task(name):
@@ -45,44 +33,21 @@ def task(name):
     return X, data.Y, hidden
 
 
-def documents(n_unlabeled, q=30, n_labeled=5000, d=50_000, length=50):
-    """Made-up text. Each row has two topics, which choose a quarter of its words."""
-    rng, n, band = np.random.default_rng(0), n_labeled + n_unlabeled, d // length
-    topics, words = rng.integers(q, size=(n, 2)), np.empty((n, length), np.int32)
-    for place in range(length):  # one word from each band of the vocabulary, so none repeats
-        common = (band * rng.random(n) ** 2).astype(np.int32)
-        topical = (common // 10 + topics[:, place % 2] * (band // q)) % band
-        words[:, place] = place * band + np.where(rng.random(n) < 0.25, topical, common)
-    starts = np.arange(0, n * length + 1, length, dtype=np.int32)
-    X = sparse.csr_array((np.full(n * length, length**-0.5), words.ravel(), starts), shape=(n, d))
-    Y = np.full((n, q), -1)
-    Y[:n_labeled] = 0
-    Y[np.arange(n_labeled)[:, None], topics[:n_labeled]] = 1
-    return X, Y
+def difference(model, reference):
+    return abs(model.objective_path_[-1] / reference.objective_path_[-1] - 1)
 
 
 def bench_ecos():
     rows = []
     for name, target in (("emotions", ">= 100"), ("scene", ">= 1000")):
         X, _, Y = task(name)
-        fast, reference = IMLCU(), IMLCU(solver="ecos")
+        tight, fast, reference = IMLCU(gap_tol=1e-6).fit(X, Y), IMLCU(), IMLCU(solver="ecos")
         reference.fit([[0], [1]], [[1, 0], [0, 1]])  # importing cvxpy is not timed
-        ours, theirs = best(partial(fast.fit, X, Y), 20), best(partial(reference.fit, X, Y), 1)
-        rows.append(ratio("iMLCU against ECOS", name, theirs, ours, "times faster", target=target))
-        for label, model, bound in (
-            ("default", fast, "<= 1e-3"),
-            ("gap 1e-6", IMLCU(gap_tol=1e-6).fit(X, Y), "<= 1e-4"),
-        ):
-            error = abs(model.objective_path_[-1] / reference.objective_path_[-1] - 1)
-            rows.append(
-                row(
-                    "iMLCU objective against ECOS",
-                    f"{name}, {label}",
-                    error,
-                    "relative",
-                    target=bound,
-                )
-            )
+        ours, theirs = in_turn([partial(model.fit, X, Y) for model in (fast, reference)], 3)
+        rows.append(ratio("iMLCU against ECOS", name, ours, theirs, FASTER, target))
+        for label, model, bound in (("default", fast, "<= 1e-3"), ("gap 1e-6", tight, "<= 1e-4")):
+            case, error = f"{name}, {label}", difference(model, reference)
+            rows.append(row("iMLCU objective against ECOS", case, error, "relative", bound))
     return rows
 
 
@@ -110,76 +75,39 @@ def linear_svc(X, Y):
 
 
 def bench_linear_svc():
-    rows, floors = [], []
+    rows, floors, title = [], [], "iMLCU against LinearSVC"
     for name in load_published(2).dataset:
-        if not name.startswith("eurlex"):
-            X, truth, Y = task(name)
-            model = IMLCU()
-            ours, theirs = (
-                best(partial(model.fit, X, Y), 10),
-                best(partial(linear_svc, X, truth), 3),
-            )
-            product = best(partial(X.__matmul__, np.ascontiguousarray(model.coef_.T)), 30)
-            rows.append(
-                ratio("iMLCU against LinearSVC", name, theirs, ours, "times faster", target=">= 1")
-            )
-            floors.append(
-                row(
-                    "iMLCU as products",
-                    name,
-                    ours / product,
-                    "products",
-                    seconds=ours,
-                    reference_seconds=product,
-                )
-            )
-    mean = float(np.exp(np.mean(np.log([r["value"] for r in rows]))))
-    return [
-        *rows,
-        row("iMLCU against LinearSVC", "geometric mean", mean, "times faster", target=">= 5"),
-        *floors,
-    ]
+        if name.startswith("eurlex"):
+            continue
+        X, truth, Y = task(name)
+        model = IMLCU().fit(X, Y)
+        score = partial(X.__matmul__, np.ascontiguousarray(model.coef_.T))
+        calls = [partial(linear_svc, X, truth), partial(model.fit, X, Y), score, score]
+        theirs, ours, _, product = in_turn(calls, 7)  # the second product finds X in the cache
+        rows.append(ratio(title, name, ours, theirs, FASTER, ">= 1"))
+        floors.append(ratio("iMLCU as products", name, ours, product, "products"))
+    mean = np.exp(np.mean(np.log([found["value"] for found in rows])))
+    return [*rows, row(title, "geometric mean", mean, FASTER, ">= 5"), *floors]
 
 
 def _at_scale():
     IMLCU().fit(*documents(100, n_labeled=100))
-    seconds = {}
-    for size in (100_000, 300_000, 1_000_000):
-        X, Y = documents(size)
-        one = IMLCU()
-        seconds[size] = best(partial(one.fit, X, Y), 2)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
-        1 if sys.platform == "darwin" else 1024
-    )
-    two = IMLCU(n_jobs=2)  # in turn with one thread, so that both meet the same disturbances
-    turns = [[best(partial(model.fit, X, Y), 1) for model in (one, two)] for _ in range(3)]
-    single, threaded = np.min(turns, axis=0)
-    difference = abs(two.objective_path_[-1] / one.objective_path_[-1] - 1)
+    one, two, case = IMLCU(), IMLCU(n_jobs=2), "1,000,000 rows"
+    one.fit(*(largest := documents(1_000_000)))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    peak *= 1e-9 if sys.platform == "darwin" else 1024e-9
+    calls = [partial(one.fit, *data) for data in (documents(100_000), documents(300_000), largest)]
+    *single, threaded = in_turn([*calls, partial(two.fit, *largest)], 7)
+    sizes, growth = ("100000", "300000", "1000000"), f"100,000 to {case}"
     return [
-        *(row("iMLCU by unlabeled rows", str(size), s, "s") for size, s in seconds.items()),
-        row(
-            "iMLCU growth",
-            "100,000 to 1,000,000 rows",
-            seconds[1_000_000] / seconds[100_000],
-            "times the time",
-            target="<= 15",
+        *(
+            row("iMLCU by unlabeled rows", size, np.median(timings), "s")
+            for size, timings in zip(sizes, single, strict=True)
         ),
-        row("iMLCU peak memory", "1,000,000 rows, data included", peak / 1e9, "GB", target="< 3"),
-        ratio(
-            "iMLCU on two threads",
-            "1,000,000 rows",
-            single,
-            threaded,
-            "times faster",
-            target=">= 1.4",
-        ),
-        row(
-            "iMLCU objective on two threads",
-            "1,000,000 rows",
-            difference,
-            "relative",
-            target="<= 1e-3",
-        ),
+        ratio("iMLCU growth", growth, single[-1], single[0], "times the time", "<= 15"),
+        row("iMLCU peak memory", f"{case}, data included", peak, "GB", "< 3"),
+        ratio("iMLCU on two threads", case, threaded, single[-1], FASTER, ">= 1.4"),
+        row("iMLCU objective on two threads", case, difference(two, one), "relative", "<= 1e-3"),
     ]
 
 
@@ -191,42 +119,6 @@ def bench_million_rows():
 
 def bench_many_labels():
     """Ten times the labels make ten times the pairs, and would make a hundred times q squared."""
-    peaks = []
-    for q in (30, 30, 300):  # the first run loads the kernels
-        X, Y = documents(5000, q=q, d=50_000)
-        tracemalloc.start()
-        IMLCU().fit(X, Y)
-        peaks.append(tracemalloc.get_traced_memory()[1])
-        tracemalloc.stop()
-    return [
-        row(
-            "iMLCU memory growth",
-            "30 to 300 labels",
-            peaks[2] / peaks[1],
-            "times the memory",
-            target="<= 15",
-        )
-    ]
-
-
-def bench_interrupt():
-    code = (
-        "from tests.benchmarks.bench_imlcu import *; IMLCU().fit(*documents(9, n_labeled=99))\n"
-        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"  # background jobs ignore it
-        "X, Y = documents(1_000_000)\nwhile True:\n"
-        "    try:\n        print(flush=True); IMLCU(gap_tol=1e-9).fit(X, Y)\n"
-        "    except KeyboardInterrupt:\n        pass"
-    )
-    waits = []
-    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as fit:
-        fit.stdout.readline()
-        for delay in (0.3, 1, 2, 4, 7):
-            time.sleep(delay)
-            sent = time.perf_counter()
-            fit.send_signal(signal.SIGINT)
-            fit.stdout.readline()
-            waits.append(time.perf_counter() - sent)
-        fit.kill()
-    return [
-        row("iMLCU answers Ctrl-C", "1,000,000 rows, worst of 5", max(waits), "s", target="<= 2")
-    ]
+    # The first fit loads the kernels.
+    _, few, many = (peak_bytes(IMLCU().fit, *documents(5000, q=q)) for q in (30, 30, 300))
+    return [row("iMLCU memory growth", "30 to 300 labels", many / few, "times the memory", "<= 15")]

@@ -1,8 +1,7 @@
 """Run the benchmarks and write data/results/benchmarks.json. This is `make bench`.
 
-A benchmark is a function `bench_*` in a module `bench_*` here. It returns rows with the keys
-benchmark, case, value and unit, and perhaps target, seconds and reference_seconds. Each value
-compares timings from one run. Give names to rerun only those, as in `bench_ecos`.
+A benchmark is a function `bench_*` in a module `bench_*` here. It returns rows made by
+`measure.row` and `measure.ratio`. Give names to rerun only those, as in `bench_ecos`.
 """
 
 import importlib
@@ -11,9 +10,11 @@ import operator
 import os
 import platform
 import sys
+import warnings
 from importlib.metadata import version
 from pathlib import Path
 
+from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from mlssl_lib._files import atomic_path
@@ -34,11 +35,12 @@ def machine():
 
 def main(wanted):
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")  # for child processes
-    threadpool_limits(1)
     modules = [
         importlib.import_module(f"tests.benchmarks.{p.stem}")
         for p in sorted(Path(__file__).parent.glob("bench_*.py"))
     ]
+    threadpool_limits(1)  # after the imports, which load the libraries that it limits
+    warnings.filterwarnings("ignore", ".* had not settled", ConvergenceWarning)  # cut short by us
     functions = {
         name: f
         for module in modules
