@@ -212,7 +212,8 @@ def test_ids_are_told_from_features(read):
         (b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM", None, "again with -v7"),
         (workbook(CELLS)[:-40], None, "workbook is damaged"),
     ],
-    ids=lambda value: str(value)[-25:],
+    # A workbook holds the time of writing, and parallel workers must agree on the names.
+    ids=lambda value: "bytes" if isinstance(value, bytes) else str(value)[-25:],
 )
 def test_what_is_broken_or_ambiguous_gets_the_place_and_the_cause(read, content, labels, message):
     with pytest.raises(ValueError, match=f"t.csv.*{message}"):
