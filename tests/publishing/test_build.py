@@ -67,6 +67,7 @@ def test_only_what_changed_is_rerun(book, tmp_path, capsys, monkeypatch):
         printed = capsys.readouterr().out
         return [name for name in ("one", "two") if f"{name}.ipynb" in printed]
 
+    _execute._environment.cache_clear()  # other tests' imports may have extended sys.path
     assert rerun() == ["one", "two"]
     (library / "unused.py").write_text("y = 1")
     assert rerun() == []
