@@ -12,6 +12,9 @@ PACKAGE = Path(__file__).resolve().parent
 #: when it was installed from a wheel, and the checkout otherwise.
 SOURCES = PACKAGE / "_sources" if (PACKAGE / "_sources" / "book").is_dir() else PACKAGE.parent
 
+#: A file or folder, as a user names it.
+File = str | os.PathLike[str]
+
 
 @contextmanager
 def atomic_path(target: str | os.PathLike[str]) -> Iterator[Path]:

@@ -11,14 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array, check_random_state
 from tqdm import trange
 
-from mlssl_lib._settings import (
-    COUNT,
-    NON_NEGATIVE,
-    POSITIVE,
-    SHARE,
-    THREADS,
-    one_of,
-)
+from mlssl_lib._settings import COUNT, NON_NEGATIVE, POSITIVE, SHARE, THREADS, one_of
 from mlssl_lib.clustering import _steps
 from mlssl_lib.clustering._base import Clusterer, centred, one_thread, seed_centres
 from mlssl_lib.clustering._links import Links

@@ -2,13 +2,7 @@
 
 from typing import Any, Self
 
-from mlssl_lib._settings import (
-    COUNT,
-    NON_NEGATIVE,
-    POSITIVE,
-    SHARE,
-    one_of,
-)
+from mlssl_lib._settings import COUNT, NON_NEGATIVE, POSITIVE, SHARE, one_of
 from mlssl_lib.clustering._family import FuzzyFamily
 from mlssl_lib.clustering._links import Links
 from mlssl_lib.clustering._loop import Competition

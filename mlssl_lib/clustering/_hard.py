@@ -10,10 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.extmath import row_norms
 
-from mlssl_lib._settings import (
-    COUNT,
-    NON_NEGATIVE,
-)
+from mlssl_lib._settings import COUNT, NON_NEGATIVE
 from mlssl_lib.clustering._base import Clusterer, centred, one_thread, seed_centres
 from mlssl_lib.clustering._colouring import cheap_colouring
 from mlssl_lib.clustering._links import Links

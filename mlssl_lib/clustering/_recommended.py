@@ -6,10 +6,7 @@ import numpy as np
 from sklearn.utils import check_random_state, gen_batches
 from tqdm import tqdm
 
-from mlssl_lib._settings import (
-    COUNT,
-    whole,
-)
+from mlssl_lib._settings import COUNT, whole
 from mlssl_lib.clustering._base import Clusterer, one_thread
 from mlssl_lib.clustering._candidates import Candidate, Search
 from mlssl_lib.clustering._pairs import Pairs, check_soft_pairs

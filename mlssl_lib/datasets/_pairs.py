@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from mlssl_lib._files import File
 from mlssl_lib.datasets._excel import sheet_grid
 from mlssl_lib.datasets._grid import Grid, text_grid
 from mlssl_lib.datasets._limits import check_size
 from mlssl_lib.datasets._parquet import parquet_source
-from mlssl_lib.datasets._read import File, binary_format
+from mlssl_lib.datasets._read import binary_format
 from mlssl_lib.datasets._records import Dataset
 from mlssl_lib.datasets._rows import Rows, whole
 from mlssl_lib.datasets._text import legacy_encoding, read_text

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from mlssl_lib._files import File
 from mlssl_lib.datasets._arff import arff_source, is_arff, labels_in
 from mlssl_lib.datasets._excel import sheet_grid
 from mlssl_lib.datasets._features import is_id, read_features
@@ -23,8 +24,6 @@ from mlssl_lib.datasets._source import Names, Source
 from mlssl_lib.datasets._table import check_widths, to_source
 from mlssl_lib.datasets._text import read_text
 from mlssl_lib.datasets._wording import listed
-
-File = str | os.PathLike[str]
 
 _REFUSED = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected workbook. Save it as plain .xlsx or CSV",

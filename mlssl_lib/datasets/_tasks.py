@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
+from mlssl_lib._files import File
 from mlssl_lib.datasets._features import read_features
 from mlssl_lib.datasets._pairs import as_pairs, class_pairs, pairs_in
 from mlssl_lib.datasets._read import (
-    File,
     Reading,
     carried_columns,
     label_columns,

@@ -8,10 +8,7 @@ from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import Tags
 
-from mlssl_lib._settings import (
-    POSITIVE,
-    check_settings,
-)
+from mlssl_lib._settings import POSITIVE, check_settings
 from mlssl_lib.multilabel._base import Matrix, MultiLabelClassifier
 
 #: The log-odds of a label that every labeled row has, and minus that of one that none has.

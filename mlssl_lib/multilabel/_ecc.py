@@ -9,11 +9,7 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_random_state
 
-from mlssl_lib._settings import (
-    COUNT,
-    POSITIVE,
-    check_settings,
-)
+from mlssl_lib._settings import COUNT, POSITIVE, check_settings
 from mlssl_lib.multilabel._base import Matrix, MultiLabelClassifier
 from mlssl_lib.multilabel._controls import fit_logistic
 from mlssl_lib.multilabel._linalg import cut_for_count, side_by_side

@@ -11,14 +11,7 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 
-from mlssl_lib._settings import (
-    COUNT,
-    NON_NEGATIVE,
-    POSITIVE,
-    THREADS,
-    check_settings,
-    one_of,
-)
+from mlssl_lib._settings import COUNT, NON_NEGATIVE, POSITIVE, THREADS, check_settings, one_of
 from mlssl_lib.multilabel._base import MultiLabelClassifier
 from mlssl_lib.multilabel._cd import solve_cd
 from mlssl_lib.multilabel._ecos import solve_ecos

@@ -9,12 +9,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 from sklearn.utils.extmath import safe_sparse_dot
 
-from mlssl_lib._settings import (
-    COUNT,
-    POSITIVE,
-    check_settings,
-    whole,
-)
+from mlssl_lib._settings import COUNT, POSITIVE, check_settings, whole
 from mlssl_lib.multilabel._base import Matrix, MultiLabelClassifier
 from mlssl_lib.multilabel._linalg import cut_for_count, solve_positive
 

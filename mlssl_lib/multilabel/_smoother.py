@@ -9,10 +9,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils.extmath import randomized_svd, safe_sparse_dot
 
-from mlssl_lib._settings import (
-    COUNT,
-    check_settings,
-)
+from mlssl_lib._settings import COUNT, check_settings
 from mlssl_lib.multilabel._base import Matrix
 from mlssl_lib.multilabel._linalg import side_by_side
 from mlssl_lib.multilabel._scaler import RowTransformer

@@ -7,11 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.metrics.pairwise import cosine_similarity, euclidean_distances
 
-from mlssl_lib._settings import (
-    COUNT,
-    NON_NEGATIVE,
-    check_settings,
-)
+from mlssl_lib._settings import COUNT, NON_NEGATIVE, check_settings
 from mlssl_lib.multilabel._base import Matrix, MultiLabelClassifier
 from mlssl_lib.multilabel._linalg import batches, neighbour_mean, solve_positive
 

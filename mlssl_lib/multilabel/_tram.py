@@ -9,10 +9,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.preprocessing import normalize
 
-from mlssl_lib._settings import (
-    COUNT,
-    check_settings,
-)
+from mlssl_lib._settings import COUNT, check_settings
 from mlssl_lib.multilabel._base import Matrix, MultiLabelClassifier
 from mlssl_lib.multilabel._linalg import nearest, neighbour_mean, solve_positive
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
+from mlssl_lib._files import File
 from mlssl_lib.datasets import Dataset
 from mlssl_lib.datasets._tasks import read_to_classify, read_to_predict
 from mlssl_lib.datasets._wording import counted, listed
@@ -16,7 +17,6 @@ from mlssl_lib.workflows._encoding import features
 from mlssl_lib.workflows._model import Model, make_steps
 from mlssl_lib.workflows._output import (
     LISTED,
-    File,
     printable,
     row_name,
     row_table,

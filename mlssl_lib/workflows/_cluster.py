@@ -10,6 +10,7 @@ from sklearn.preprocessing import StandardScaler, normalize
 from sklearn.utils.validation import has_fit_parameter
 
 from mlssl_lib import clustering
+from mlssl_lib._files import File
 from mlssl_lib.clustering import Pairs, broken_pairs, suggest_pairs
 from mlssl_lib.datasets import Dataset
 from mlssl_lib.datasets._tasks import read_to_cluster
@@ -17,7 +18,6 @@ from mlssl_lib.datasets._wording import counted
 from mlssl_lib.workflows._encoding import features
 from mlssl_lib.workflows._output import (
     LISTED,
-    File,
     printable,
     row_name,
     row_table,

@@ -18,12 +18,11 @@ import numpy as np
 from scipy import sparse
 
 from mlssl_lib import __version__, multilabel
-from mlssl_lib._files import atomic_path
+from mlssl_lib._files import File, atomic_path
 from mlssl_lib.datasets._limits import check_size, first_bytes, refusing
 from mlssl_lib.multilabel._ridge import EvidenceRidge
 from mlssl_lib.multilabel._scaler import MixedScaler
 from mlssl_lib.workflows._encoding import Encoder
-from mlssl_lib.workflows._output import File
 
 FORMAT_VERSION = 1
 

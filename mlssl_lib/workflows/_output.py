@@ -1,7 +1,6 @@
 """Tables and lines for people and spreadsheets, in which a user's text stays text."""
 
 import csv
-import os
 import re
 import warnings
 from collections.abc import Iterable, Iterator
@@ -11,11 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlssl_lib._files import atomic_path
+from mlssl_lib._files import File, atomic_path
 from mlssl_lib.datasets import Dataset
 from mlssl_lib.datasets._wording import shown
-
-File = str | os.PathLike[str]
 
 #: How many rows or pairs a summary lists.
 LISTED = 10

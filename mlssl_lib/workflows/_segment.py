@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from mlssl_lib._files import atomic_path
+from mlssl_lib._files import File, atomic_path
 from mlssl_lib.clustering import broken_pairs, segment_image, stroke_pairs
 from mlssl_lib.datasets._image import is_image, read_image
 from mlssl_lib.datasets._tasks import read_pixel_pairs
 from mlssl_lib.datasets._wording import counted
 from mlssl_lib.workflows._cluster import make_clusterer
-from mlssl_lib.workflows._output import File, printable, warnings_as
+from mlssl_lib.workflows._output import printable, warnings_as
 
 #: The entry of the palette for pixels that are transparent in the input.
 CLEAR = 255
