@@ -8,7 +8,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_cell
 
 from mlssl_book.book import Book, BuildError
 from mlssl_book.chapters import run as running
@@ -19,11 +19,13 @@ from mlssl_lib._utils.files import SOURCES
 from mlssl_lib.cli import main
 
 
-def write_chapter(book, name, *code, text="", parameters="seed = 0"):
+def write_chapter(book, name, *code, text="", parameters="seed = 0", slides=()):
     cells = [
         new_markdown_cell(f"# {name}\n\n{text}"),
         new_code_cell(parameters, metadata={"tags": ["parameters"]}),
     ]
+    cells = cells if parameters else cells[:1]
+    cells += [new_raw_cell(slide, metadata={"tags": ["slide"]}) for slide in slides]
     kernel = {"name": "python3", "display_name": "Elsewhere", "language": "python"}
     notebook = new_notebook(
         cells=cells + [new_code_cell(c) for c in code], metadata={"kernelspec": kernel}
@@ -50,7 +52,7 @@ def book(tmp_path):
         shutil.copyfile(SOURCES / name, book.root / name)
     (book.root / "book/index.md").write_text("# Front\n")
     write_contents(book, "one", "two")
-    write_chapter(book, "one", "print('seed is', seed)")
+    write_chapter(book, "one", "print('seed is', seed)", slides=["## Only in the deck"])
     write_chapter(book, "two", "print(size)", parameters="size = 1")
     return book
 
@@ -134,6 +136,8 @@ def test_a_site_is_built_replaced_and_protected(book, tmp_path):
     page = (out / "notebooks/one.html").read_text()
     assert "seed is 7" in page and "Show the settings" in page and "colab" not in page
     assert snapshot(book.root) == sources
+    showing = [path for path, held in snapshot(out).items() if b"Only in the deck" in held]
+    assert showing == [out / "slides/one.html"]
 
     (out / "CNAME").write_text("mine")
     before = snapshot(out)
@@ -174,11 +178,25 @@ def test_an_installed_chrome_is_found_off_the_path(monkeypatch):
 
 def test_slides_run_only_their_chapters_and_spare_other_files(book, tmp_path, capsys):
     write_chapter(book, "two", "1 / 0")
-    write_chapter(book, "one", text="Why?\n\n## Because\n\nSince $a. B$ holds,\n\n$$\nb\n$$ (eq-b)")
-    (deck,) = build_slides(book, tmp_path / "decks", tmp_path / "work", ["one"], jobs=1)
-    assert '<span class="number">(1)</span>' in deck.read_text(encoding="utf-8")
-    build_slides(book, tmp_path / "decks", tmp_path / "work", ["one"], jobs=1)
-    assert "0 to run" in capsys.readouterr().out
+
+    def deck(*slides):
+        code = "from mlssl_lib.plotting import quote; quote(third=1 / 3)"
+        text = "Why?\n\n$$\nb\n$$ (eq-b)"
+        write_chapter(book, "one", code, text=text, parameters="", slides=slides)
+        (path,) = build_slides(book, tmp_path / "decks", tmp_path / "work", ["one"], jobs=1)
+        return path.read_text(encoding="utf-8")
+
+    assert deck().count("<section") == 1 and "no cell tagged 'slide'" in capsys.readouterr().out
+    shown, _, notes = deck("## B\n![](eq-b)\n- It is {glue:text}`third:.2f`.").rpartition("<aside")
+    assert '<span class="number">(1)</span>' in shown and "<li>It is 0.33.</li>" in shown
+    assert "Why?" in notes and "0 to run" in capsys.readouterr().out
+    for slide, message in [
+        ("## B\n![](fig-b)", "one.ipynb, the slide 'B' shows 'fig-b'.* It has: eq-b"),
+        ("## B\n- {glue:text}`half:.2f`", "one.ipynb refers to 'half:.2f'"),
+        ("- A point", "must begin with its title"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            deck(slide)
     with pytest.raises(ValueError, match="No chapter is called 'three'"):
         build_slides(book, tmp_path / "decks", tmp_path / "work", ["three"], jobs=1)
     with pytest.raises(ValueError, match="did not write"):

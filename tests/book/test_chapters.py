@@ -8,6 +8,7 @@ import pytest
 from mlssl_book.book import Book
 from mlssl_book.chapters.copies import CONTENTS, numbered_names
 from mlssl_book.chapters.myst import labels, plain
+from mlssl_book.chapters.run import is_slide
 from mlssl_lib.cli import main
 
 BOOK = Book()
@@ -36,6 +37,15 @@ def test_a_chapter_has_settings_folded_solutions_and_described_figures(path):
             assert cell.metadata.mystnb.figure.caption and cell.metadata.mystnb.image.alt
 
 
+@each_chapter
+def test_a_slide_has_a_title_and_at_most_three_points(path):
+    slides = [cell for cell in nbformat.read(path, 4).cells if is_slide(cell)]
+    assert len(slides) <= 20
+    for slide in slides:
+        assert slide.cell_type == "raw" and re.match(r"## \S.*\n", slide.source), slide.source
+        assert len(re.findall(r"^ *(?:[-*]|\d\.) ", slide.source, flags=re.M)) <= 3, slide.source
+
+
 @pytest.fixture(scope="module")
 def copies(tmp_path_factory):
     folder = tmp_path_factory.mktemp("copies")
@@ -48,6 +58,7 @@ def test_a_plain_copy_shows_no_raw_markup_and_no_dead_link(path, copies):
     notebook = nbformat.read(copies / NAMES[path.name], 4)
     nbformat.validate(notebook)
     text = prose(notebook)
+    assert not any("![](" in cell.source for cell in notebook.cells)  # no slide
     assert not re.findall(r"\{[a-z:-]+\}`|```\{|^:::|^:\w+:|\)=$|\$\$ \(", text, flags=re.M)
     for link in re.findall(r"\]\(([\w./-]+\.(?:md|ipynb|html))[#)]", text):
         assert (copies / link).is_file()

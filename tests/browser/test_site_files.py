@@ -38,7 +38,7 @@ def pages(site):
 
 def executed(site):
     return {
-        path: site.parent / "work/chapters" / path.stem / "executed.ipynb"
+        path: site.parent / "work/chapters" / path.stem / "current.ipynb"
         for path in BOOK.chapters()
     }
 

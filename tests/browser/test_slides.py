@@ -8,6 +8,7 @@ import pytest
 from pypdf import PdfReader
 
 from mlssl_book.book import Book
+from mlssl_book.chapters.run import is_slide
 from mlssl_book.quizzes.questions import chapter_quiz
 from mlssl_book.site.pdf import print_deck
 
@@ -30,7 +31,7 @@ FAULTS = r"""() => {
         words.querySelectorAll('pre, code, mjx-container').forEach(node => node.remove());
         return [
             (outside || title.scrollWidth > title.clientWidth) && 'overflows',
-            (+content.style.zoom || 1) < 0.7 && `shrunk to ${content.style.zoom}`,
+            (+content.style.zoom || 1) < 0.8 && `shrunk to ${content.style.zoom}`,
             !content.textContent.trim() && 'empty',
             !slide.querySelector('.notes').textContent.trim() && 'no notes',
             slide.querySelector('[data-mjx-error], svg [fill=red]') && 'bad mathematics',
@@ -45,16 +46,12 @@ def deck(site, chapter):
 
 
 @pytest.mark.parametrize("chapter", BOOK.chapters(), ids=lambda path: path.stem)
-def test_a_deck_has_its_chapters_parts_and_the_page_links_to_it(chapter, site):
-    slides, cells = deck(site, chapter), nbformat.read(chapter, 4).cells
-    source = "\n".join(cell.source for cell in cells).partition("## Exercises")[0]
-    shown = re.sub(r"<aside.*?</aside>", "", slides, flags=re.S)
-    assert shown.count('<section class="question">') == 1
-    assert shown.count('class="number"') == len(re.findall(r"\$\$ \([\w-]+\)", source))
-    assert shown.count('class="frames') == len(re.findall(r"(?m)^ *explore\(", source))
-    assert shown.count('class="playground') == source.count("= playground(")
+def test_slides_are_in_the_deck_and_not_on_the_page_which_links_to_it(chapter, site):
+    written = list(filter(is_slide, nbformat.read(chapter, 4).cells))
+    assert deck(site, chapter).count("<section") == len(written) + 2  # the title and the question
     page = (site / "notebooks" / f"{chapter.stem}.html").read_text(encoding="utf-8")
-    assert f'href="../slides/{chapter.stem}.html"' in page and '<ol class="quiz">' in page
+    assert (f'href="../slides/{chapter.stem}.html"' in page) == bool(written)
+    assert '<ol class="quiz">' in page and "![](" not in page
 
 
 def test_no_slide_overflows(site, visit, tmp_path):

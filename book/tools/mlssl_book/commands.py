@@ -59,7 +59,7 @@ def _register_teaching(commands: argparse._SubParsersAction) -> None:
     slides = commands.add_parser(
         "slides",
         help="build a deck for each chapter",
-        description="Run each chapter that has changed, and cut it into slides that work offline.",
+        description="Run each chapter that has changed, and write a deck that works offline.",
     )
     slides.add_argument(
         "--out", type=Path, metavar="DIR", help="folder for the decks (default: _build/slides)"

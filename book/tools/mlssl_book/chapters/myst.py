@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 _DIRECTIVE = re.compile(
@@ -37,6 +37,14 @@ def labels(notebook: Any, chapter: int | None) -> dict[str, str]:
                 kind = directive[2].removeprefix("prf:")
                 found[label] = f"{kind.capitalize()} {number(kind)}"
     return found
+
+
+def labelled(text: str) -> Iterator[tuple[str, str]]:
+    """Yield the label and the source of each equation, theorem and the like that has a label."""
+    yield from ((found[3], found[0].strip()) for found in _EQUATION.finditer(text) if found[3])
+    for directive in _DIRECTIVE.finditer(text):
+        if label := _label(directive):
+            yield label, directive[0]
 
 
 def relink(text: str, targets: Mapping[str, str]) -> str:

@@ -10,6 +10,7 @@ import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from mlssl_book.book import Book
 from mlssl_book.chapters.run import read_notebook, run_chapters
@@ -23,19 +24,20 @@ RECORD = Path("data", "results", "quoted.json")
 
 def quoted_values(executed: Mapping[Path, Path]) -> Quoted:
     """Read the quoted numbers from executed chapters."""
-    quoted: Quoted = {}
-    for source, path in executed.items():
-        cells = read_notebook(path).cells
-        values = {
-            output.metadata.scrapbook.name: output.data["application/papermill.record/text/plain"]
-            for cell in cells
-            for output in cell.get("outputs", [])
-            if "scrapbook" in output.get("metadata", {})
-        }
-        prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
-        keys = re.findall(r"\{glue:text\}`([^`]+)`", prose)
-        quoted[source.stem] = {key: _format(key, values) for key in keys}
-    return quoted
+    return {source.stem: quoted_in(read_notebook(path)) for source, path in executed.items()}
+
+
+def quoted_in(notebook: Any) -> dict[str, str]:
+    """Spell out each "name:format" in an executed notebook's text, if a cell quotes the name."""
+    values = {
+        output.metadata.scrapbook.name: output.data["application/papermill.record/text/plain"]
+        for cell in notebook.cells
+        for output in cell.get("outputs", [])
+        if "scrapbook" in output.get("metadata", {})
+    }
+    text = "\n".join(cell.source for cell in notebook.cells if cell.cell_type != "code")
+    keys = re.findall(r"\{glue:text\}`([^`]+)`", text)
+    return {key: _format(key, values) for key in keys if key.partition(":")[0] in values}
 
 
 def _format(key: str, values: Mapping[str, str]) -> str:

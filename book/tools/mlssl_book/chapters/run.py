@@ -1,4 +1,4 @@
-"""Run notebooks with papermill, in this environment, and only when something has changed."""
+"""Run notebooks with papermill, in this environment, and only when their outputs could change."""
 
 import hashlib
 import json
@@ -23,6 +23,9 @@ from mlssl_lib._utils.files import PACKAGE, atomic_path
 from mlssl_lib.chapter import STRICT
 
 KERNEL = "mlssl-book"
+#: The tag of a cell that holds a slide.
+SLIDE = "slide"
+_RUN_TAGS = {"parameters", "raises-exception", "skip-execution"}
 
 
 def python(module: str, function: str) -> list[str]:
@@ -48,11 +51,18 @@ def _environment() -> tuple[str, ...]:
     return (sys.prefix, sys.version, *sorted({f"{d.name} {d.version}" for d in distributions()}))
 
 
-def read_notebook(path: Path) -> Any:
+def read_notebook(path: Path, *, slides: bool = False) -> Any:
+    """Read a notebook. The cells that hold its slides are left out, unless they are asked for."""
     try:
-        return nbformat.read(path, as_version=4)
+        notebook = nbformat.read(path, as_version=4)
     except (ValueError, AttributeError, nbformat.ValidationError) as error:
         raise ValueError(f"{path} is not a readable notebook: {error}") from None
+    notebook.cells = [cell for cell in notebook.cells if slides or not is_slide(cell)]
+    return notebook
+
+
+def is_slide(cell: Any) -> bool:
+    return SLIDE in cell.metadata.get("tags", [])
 
 
 def execute(
@@ -106,7 +116,7 @@ def _explain(source: Path, executed: Path, log: str) -> str:
     """Name the cell that failed, by its position in the source."""
     added = {"injected-parameters", "papermill-error-cell-tag"}
     try:
-        cells = read_notebook(executed).cells
+        cells = read_notebook(executed, slides=True).cells
     except (OSError, ValueError):  # papermill stopped before it had saved the copy
         cells = []
     cells = [cell for cell in cells if not added & set(cell.metadata.get("tags", []))]
@@ -149,7 +159,7 @@ def run_chapters(
         pool.shutdown(cancel_futures=True)
     if failures:
         raise BuildError("\n\n".join(failures))
-    return {run.source: run.work / "executed.ipynb" for run in runs}
+    return {run.source: run.with_todays_text() for run in runs}
 
 
 def _declared(source: Path) -> set[str]:
@@ -157,7 +167,7 @@ def _declared(source: Path) -> set[str]:
     for cell in read_notebook(source).cells:
         if "parameters" in cell.metadata.get("tags", []):
             return set(re.findall(r"^(\w+)\s*[:=]", cell.source, flags=re.MULTILINE))
-    raise ValueError(f"{source} has no cell tagged 'parameters'.")
+    return set()
 
 
 class _Run:
@@ -168,6 +178,7 @@ class _Run:
         self.watched = [PACKAGE, book.root.resolve() / "data"]
         self.watched += [Path(data).resolve() for data in [os.environ.get("MLSSL_DATA")] if data]
         self.stamp = work / "fingerprint"
+        self.notebook = read_notebook(source, slides=True)
 
     def is_current(self) -> bool:
         complete = self.stamp.is_file() and (self.work / "executed.ipynb").is_file()
@@ -176,7 +187,11 @@ class _Run:
     def execute(self) -> float:
         started, inputs = time.time(), self._inputs()
         shutil.rmtree(self.work, ignore_errors=True)
-        execute(self.source, self.work, self.parameters, self.watched)
+        copy = self.work / "source" / self.source.name
+        copy.parent.mkdir(parents=True)
+        # From a copy, so that the outputs match the cells even if the source is saved meanwhile.
+        nbformat.write(self.notebook, copy)
+        execute(copy, self.work, self.parameters, self.watched)
         # A file that was saved during the run may have been read before the change.
         if not any(
             p.is_file() and started < p.stat().st_mtime <= time.time() for p in self._used()
@@ -185,12 +200,34 @@ class _Run:
                 scratch.write_text(self._fingerprint(inputs))
         return time.time() - started
 
+    def with_todays_text(self) -> Path:
+        """Write the source with the outputs of its last run, and return the path of that."""
+        executed = read_notebook(self.work / "executed.ipynb", slides=True)
+        ran = [cell for cell in executed.cells if cell.cell_type == "code"]
+        cells = []
+        for cell in self.notebook.cells:
+            cells.append(cell)
+            if cell.cell_type == "code":
+                done = ran.pop(0)
+                cell.outputs, cell.execution_count = done.outputs, done.execution_count
+                if ran and "injected-parameters" in ran[0].metadata.get("tags", []):
+                    cells.append(ran.pop(0))
+        executed.cells = cells
+        with atomic_path(self.work / "current.ipynb") as scratch:
+            nbformat.write(executed, scratch)
+        return self.work / "current.ipynb"
+
     def _inputs(self) -> str:
-        """The source, the parameters, and any files that the parameters name."""
+        """The code, the parameters, and any files that the parameters name."""
         named = [
             Path(v) for v in self.parameters.values() if isinstance(v, str) and os.path.isabs(v)
         ]
-        return digest([self.source, *named], sorted(self.parameters.items()))
+        code = [
+            (cell.source, sorted(_RUN_TAGS.intersection(cell.metadata.get("tags", []))))
+            for cell in self.notebook.cells
+            if cell.cell_type == "code"
+        ]
+        return digest(named, code, sorted(self.parameters.items()))
 
     def _fingerprint(self, inputs: str) -> str:
         return digest([Path(__file__), *self._used()], inputs)

@@ -22,7 +22,7 @@ from mlssl_book.chapters.quoted import quoted_values
 from mlssl_book.chapters.run import digest, python, read_notebook, run_chapters
 from mlssl_book.quizzes.questions import chapter_quiz, for_the_page
 from mlssl_book.site.pdf import find_chromium, print_decks, print_pdf
-from mlssl_book.slides.decks import FOLDER, write_decks
+from mlssl_book.slides.decks import FOLDER, has_slides, write_decks
 from mlssl_lib._utils.files import PACKAGE, atomic_path
 
 #: Lists the files that the last build wrote, so that the next one replaces those and no others.
@@ -50,7 +50,8 @@ def build_site(
         executed = run_chapters(book, work / "chapters", parameters, jobs)
         stage = work / "stage"
         _stage(book, executed, stage)
-        fingerprint = digest([stage, *sorted([*PACKAGE.rglob("*.py"), *_TOOLS.rglob("*.py")])])
+        code = sorted([*PACKAGE.rglob("*.py"), *_TOOLS.rglob("*.py")])
+        fingerprint = digest([stage, *executed, *code])  # the sources, for their slides
         last = _read_manifest(out)
         whole = all((out / name).is_file() for name in last["files"])
         site, kept = stage / "_added", last["files"]  # if no page is built, only a PDF goes here
@@ -91,6 +92,8 @@ def build_slides(
             _Part(book.root, tuple(names or known)), work / "chapters", {}, jobs
         )
         decks = write_decks(book, executed, Path(scratch))
+        for source in (source for source in executed if not has_slides(source)):
+            print(f"{source.name} has no cell tagged 'slide', so its deck is bare.")
         if chromium:
             print_decks(decks, chromium)
         _install(Path(scratch), out, _read_manifest(out)["files"], "")
@@ -175,10 +178,11 @@ def _add_teaching(book: Book, source: Path, notebook: Any) -> None:
     """Link to the chapter's deck from its aims or its opening, and end it with its quiz."""
     link = f'<a class="deck-link" href="../{FOLDER}/{source.stem}.html">Slides for this chapter</a>'
     prose = [cell for cell in notebook.cells if cell.cell_type == "markdown"]
-    if box := next((cell for cell in prose if re.search(_TIME, cell.source)), None):
-        box.source = re.sub(_TIME, rf"\g<0> {link}", box.source, count=1)
-    else:
-        prose[0].source += f"\n\n{link}"
+    if prose and has_slides(source):
+        if box := next((cell for cell in prose if re.search(_TIME, cell.source)), None):
+            box.source = re.sub(_TIME, rf"\g<0> {link}", box.source, count=1)
+        else:
+            prose[0].source += f"\n\n{link}"
     if quiz := chapter_quiz(book, source):
         notebook.cells.append(nbformat.v4.new_markdown_cell(for_the_page(quiz), id="quiz"))
 

@@ -1,1 +1,1 @@
-"""Cut the chapters into slides."""
+"""The decks, from the slides that are written in the chapters."""

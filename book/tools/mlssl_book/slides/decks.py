@@ -1,8 +1,8 @@
 """Write a reveal.js deck for each executed chapter, in a folder that needs no network."""
 
+import re
 import shutil
 from collections.abc import Mapping
-from functools import partial
 from html import escape
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,11 +12,10 @@ from mlssl_book.book import Book
 from mlssl_book.chapters.citations import Citations
 from mlssl_book.chapters.copies import book_labels, resolver
 from mlssl_book.chapters.myst import plain
-from mlssl_book.chapters.quoted import quoted_values
-from mlssl_book.chapters.run import read_notebook
+from mlssl_book.chapters.quoted import quoted_in
+from mlssl_book.chapters.run import is_slide, read_notebook
 from mlssl_book.quizzes.questions import chapter_quiz
-from mlssl_book.slides._blocks import blocks
-from mlssl_book.slides._outline import slides
+from mlssl_book.slides._slides import Slide, slides
 from mlssl_lib._utils.files import SOURCES
 
 #: The decks' folder in the site.
@@ -36,15 +35,11 @@ _SCRIPTS = ("reveal.js", "notes.js", "playgrounds.js", "deck.js", "mathjax.js")
 def write_decks(book: Book, executed: Mapping[Path, Path], folder: Path) -> list[Path]:
     """Write the decks of the `executed` chapters and their index, and return the decks' paths."""
     _write_assets(folder / "assets")
-    names, quoted, numbers = book_labels(book), quoted_values(executed), book.chapters()
+    names, numbers = book_labels(book), book.chapters()
     citations, links = Citations(book.root / "book" / "references.bib"), []
     title = book.config()["title"]
     for source, path in executed.items():
-        convert = partial(plain, names=names, resolve=resolver(citations, quoted[source.stem]))
-        content = list(blocks(read_notebook(path), convert))
-        question = next((q for q in chapter_quiz(book, source) if not q.numeric), None)
-        byline = f"{title}, chapter {numbers[source]}" if numbers[source] else title
-        deck = slides(content, byline, question)
+        deck = _deck(book, source, path, names, citations)
         page = _HEAD.format(title=escape(deck[0].title))
         page += "".join(f'<link rel="stylesheet" href="assets/{name}">\n' for name in _STYLES)
         page += "".join(f'<script defer src="assets/{name}"></script>\n' for name in _SCRIPTS)
@@ -59,6 +54,33 @@ def write_decks(book: Book, executed: Mapping[Path, Path], folder: Path) -> list
     )
     (folder / "index.html").write_text(index, encoding="utf-8")
     return [folder / f"{source.stem}.html" for source in executed]
+
+
+def _deck(
+    book: Book, source: Path, executed: Path, names: dict[str, str], citations: Citations
+) -> list[Slide]:
+    notebook = read_notebook(executed, slides=True)
+    resolve = resolver(citations, quoted_in(notebook))
+
+    def unlinked(text: str) -> str:
+        return re.sub(r"\[([^\[\]]+)\]\([\w./#:-]+\)", r"\1", plain(text, names, resolve))
+
+    title, number = book.config()["title"], book.chapters()[source]
+    question = next((q for q in chapter_quiz(book, source) if not q.numeric), None)
+    try:
+        return slides(
+            notebook, unlinked, f"{title}, chapter {number}" if number else title, question
+        )
+    except KeyError as error:
+        raise ValueError(
+            f"{source.name} refers to {error}, which is no label, citation or quoted number."
+        ) from None
+    except ValueError as error:
+        raise ValueError(f"In {source.name}, {error}") from None
+
+
+def has_slides(source: Path) -> bool:
+    return any(map(is_slide, read_notebook(source, slides=True).cells))
 
 
 def _write_assets(folder: Path) -> None:
