@@ -12,12 +12,12 @@ parts:
       - file: notebooks/duality
       - file: notebooks/s3vm
       - file: notebooks/map
-  - caption: "One class a row, from a few labels"
+  - caption: "A few labels: one class a row"
     numbered: 1
     chapters:
       - file: notebooks/propagation
       - file: notebooks/unlabeled_help
-  - caption: "Tags from a few labels: iMLCU"
+  - caption: "A few labels: tags, by iMLCU"
     numbered: 1
     chapters:
       - file: notebooks/multilabel_metrics
@@ -26,25 +26,16 @@ parts:
       - file: notebooks/cccp
       - file: notebooks/imlcu
       - file: notebooks/fast_solver
-  - caption: "iMLCU on trial"
-    numbered: 1
-    chapters:
       - file: notebooks/baselines
       - file: notebooks/reproduction
       - file: notebooks/unlabeled_rows
-      - file: notebooks/beyond
-  - caption: "Text, pictures, and asking for labels"
+  - caption: "A few labels: better features"
     numbered: 1
     chapters:
+      - file: notebooks/beyond
       - file: notebooks/text_tags
       - file: notebooks/pretraining
-      - file: notebooks/which_row
-  - caption: "Labels that are missing or wrong"
-    numbered: 1
-    chapters:
-      - file: notebooks/gaps
-      - file: notebooks/mistakes
-  - caption: "Clusters from a few pairs: SCAPC"
+  - caption: "Pairs: clusters, by SCAPC"
     numbered: 1
     chapters:
       - file: notebooks/fuzzy_c_means
@@ -54,12 +45,24 @@ parts:
       - file: notebooks/mixtures
       - file: notebooks/clustering_results
       - file: notebooks/segmentation
+  - caption: "Imperfect labels"
+    numbered: 1
+    chapters:
+      - file: notebooks/gaps
+      - file: notebooks/mistakes
+  - caption: "Choosing and counting"
+    numbered: 1
+    chapters:
+      - file: notebooks/which_row
   - caption: "In practice"
     numbered: 1
     chapters:
       - file: notebooks/own_data
-      - file: notebooks/cost
       - file: notebooks/choosing
+  - caption: "Appendix"
+    numbered: 1
+    chapters:
+      - file: notebooks/cost
   - caption: "Coursework"
     chapters:
       - file: book/manual/teaching
