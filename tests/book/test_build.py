@@ -147,11 +147,18 @@ def test_a_site_is_built_replaced_and_protected(book, tmp_path):
         build_site(book, out, work, {"seed": 7}, jobs=2)
     assert snapshot(out) == before
 
-    (book.root / "book/index.md").write_text("# Front\n")
+    labelled = "$$\nb\n$$ (eq-b)\n\n```{prf:theorem}\n:label: thm-b\nSo.\n```"
+    write_chapter(book, "two", text=labelled)
+    links = "See [the next](two.ipynb), {eq}`eq-b` and {prf:ref}`thm-b`."
+    write_chapter(book, "one", "print('seed is', seed)", text=links)
+    (book.root / "book/index.md").write_text("# Front\n\n{doc}`/notebooks/two`\n")
     config = book.root / "_config.yml"
     config.write_text(config.read_text().replace('url: ""', "url: https://github.com/example/book"))
     build_site(book, out, work, {"seed": 7}, jobs=2)
     assert not (out / "notebooks/two.html").exists() and (out / "CNAME").read_text() == "mine"
+    for name in ("notebooks/one.html", "_sources/notebooks/one.ipynb"):
+        text = (out / name).read_text(encoding="utf-8")
+        assert "See the next, (1) of “two” and Theorem 1 of “two”." in text
     page = (out / "notebooks/one.html").read_text()
     assert (
         "colab.research.google.com/github/example/book/blob/notebooks/notebooks/one.ipynb" in page

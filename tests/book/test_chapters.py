@@ -20,7 +20,8 @@ def prose(notebook):
     return "\n\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
 
 
-def test_every_notebook_is_in_the_contents():
+def test_every_page_is_in_the_contents():
+    assert BOOK.unlisted() == []  # or a link to it would quietly become text
     assert set(BOOK.chapters()) == set((BOOK.root / "notebooks").glob("*.ipynb"))
 
 

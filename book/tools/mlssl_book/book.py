@@ -1,5 +1,6 @@
 """The book's sources: its contents, its settings, and the files that go into a build."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,13 @@ class Book:
                 if path.is_file():
                     chapters[path] = number if part.get("numbered") else None
         return chapters
+
+    def unlisted(self) -> list[Path]:
+        """The chapters and the pages of prose that the contents leave out."""
+        files = re.findall(r"\bfile: (.+)", yaml.safe_dump(self._yaml("_toc.yml")))
+        listed = {"index", *(Path(file).stem for file in files)}
+        pages = [*self.root.glob("notebooks/*.ipynb"), *self.root.glob("book/**/*.md")]
+        return sorted(page for page in pages if page.stem not in listed)
 
     def _yaml(self, name: str) -> dict[str, Any]:
         try:

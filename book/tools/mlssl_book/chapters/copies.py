@@ -11,6 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from mlssl_book.book import Book
 from mlssl_book.chapters.citations import Citations
+from mlssl_book.chapters.dropped import dropped_labels, dropped_pages, unlink
 from mlssl_book.chapters.myst import Resolver, labels, plain, relink
 from mlssl_book.chapters.quoted import Quoted, recorded_values
 from mlssl_book.chapters.run import read_notebook
@@ -81,6 +82,7 @@ def _contents(book: Book) -> Any:
     pages = ["\n".join(lines)]
     for name in ("notation", "glossary"):
         text = (book.root / "book" / f"{name}.md").read_text(encoding="utf-8")
+        text = unlink(text, dropped_pages(book))
         text = re.sub(r"^```.*\n", "", text, flags=re.M)
         text = re.sub(r"^(\S.*)\n  (?=\S)", r"**\1.** ", text, flags=re.M)  # a glossary's entry
         pages.append(relink(text, {f"../notebooks/{old}": new for old, new in files.items()}))
@@ -91,7 +93,7 @@ def plain_chapters(
     book: Book, quoted: Quoted, links: Mapping[str, str] | None = None
 ) -> dict[Path, str]:
     """Return the text of each chapter's plain copy. `links` gives new targets to its links."""
-    names, copies = book_labels(book), {}
+    names, dropped, copies = book_labels(book), dropped_pages(book), {}
     citations, repository = Citations(book.root / "book" / "references.bib"), book.repository()
     for source in book.chapters():
         notebook = read_notebook(source)
@@ -100,7 +102,7 @@ def plain_chapters(
         try:
             for cell in notebook.cells:
                 if cell.cell_type == "markdown":
-                    cell.source = relink(cell.source, links or {})
+                    cell.source = relink(unlink(cell.source, dropped), links or {})
             resolve = resolver(citations, quoted.get(source.stem, {}))
             notebook.cells = _convert(notebook.cells, names, resolve, repository)
         except KeyError as error:
@@ -116,7 +118,7 @@ def plain_chapters(
 
 def book_labels(book: Book) -> dict[str, str]:
     """Map every label of the chapters to the text that the site shows for it."""
-    names: dict[str, str] = {}
+    names = dropped_labels(book)
     for source, number in book.chapters().items():
         names |= labels(read_notebook(source), number)
     return names

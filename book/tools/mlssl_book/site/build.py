@@ -18,6 +18,7 @@ from filelock import FileLock
 
 from mlssl_book.book import Book, BuildError
 from mlssl_book.chapters.copies import plain_chapters
+from mlssl_book.chapters.dropped import dropped_labels, dropped_pages
 from mlssl_book.chapters.quoted import quoted_values
 from mlssl_book.chapters.run import digest, python, read_notebook, run_chapters
 from mlssl_book.quizzes.questions import chapter_quiz, for_the_page
@@ -164,6 +165,8 @@ def _stage(book: Book, executed: Mapping[Path, Path], stage: Path) -> None:
     config = book.config()
     if not book.repository():
         config["launch_buttons"] = {"binderhub_url": "", "colab_url": ""}
+    dropped = {"dropped_pages": dropped_pages(book), "dropped_labels": dropped_labels(book)}
+    config["sphinx"]["config"] |= dropped
     (stage / "_config.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
 
     for source, path in executed.items():

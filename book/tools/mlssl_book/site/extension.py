@@ -1,4 +1,4 @@
-"""A Sphinx extension for playgrounds, and for some faults of Jupyter Book's theme."""
+"""A Sphinx extension for playgrounds, links to dropped pages, and some faults of the theme."""
 
 import re
 from pathlib import Path
@@ -6,11 +6,17 @@ from typing import Any
 
 from docutils import nodes
 from docutils.parsers.rst import Directive
+from sphinx.addnodes import pending_xref
+
+from mlssl_book.chapters.dropped import page_name
 
 
 def setup(app: Any) -> dict[str, bool]:
     app.add_directive("playground", PlaygroundDirective)
     app.connect("html-page-context", _add_playground_script)
+    for name in ("dropped_pages", "dropped_labels"):
+        app.add_config_value(name, {}, "env")
+    app.connect("doctree-read", _unlink_dropped)
     app.connect("builder-inited", _share_html_handlers)
     app.connect("html-page-context", _tidy_page, priority=900)
     app.setup_extension("mlssl_book.site.search")
@@ -43,6 +49,18 @@ def _add_playground_script(
         script.write_text(page_script(), encoding="utf-8")
         app.add_js_file(script.name, loading_method="defer")
         app.add_css_file("playground/playground.css")
+
+
+def _unlink_dropped(app: Any, doctree: Any) -> None:
+    """A reference to what the contents leave out becomes text. Any other must still resolve."""
+    for link in list(doctree.findall(pending_xref)):
+        target = link["reftarget"]
+        text = app.config.dropped_labels.get(target)
+        if link["reftype"] in ("myst", "doc"):
+            text = text or app.config.dropped_pages.get(page_name(target))
+        if text:
+            own_words = link.get("refexplicit") and link.astext()
+            link.replace_self(nodes.Text(own_words or text))
 
 
 def _share_html_handlers(app: Any) -> None:
