@@ -1,6 +1,6 @@
 - ask: On 40 test rows, one good model scores 0.71 and another 0.73. What have you learnt?
   right: Not which of the two is better
-  because: A few dozen rows can tell a working model from a useless one. Pinning its score down takes hundreds.
+  because: A few dozen rows can tell a working model from a useless one. Even on the same rows, a lead so slim takes hundreds.
   wrong:
     That the second is slightly better: Another 40 rows could easily reverse the order.
     That the two are equally good: A small test cannot show that either. It may hide a real difference.

@@ -16,7 +16,7 @@
   right: Answer some of its questions, or give the count.
   because: The rows alone allow several readings, and pairs choose among them.
   wrong:
-    Try other seeds until the warning has gone away.: That hides the doubt, and adds nothing that could settle it.
+    Try other seeds until the warning has gone away.: That hides the uncertainty, and adds nothing that could settle it.
     Raise the number of refits.: The refits only test the answer. They never change it.
 
 - ask: Why does a stock cross-validation go wrong for a clusterer with pairs?

@@ -7,7 +7,7 @@
 
 - ask: You add 100 to every bias of a rank-SVM. What happens?
   right: The objective is the same, but the predicted sets change.
-  because: The objective sees only differences of scores, so the cut needs a rule of its own.
+  because: The objective sees only differences of scores, so the threshold needs a rule of its own.
   wrong:
     The objective rises, through the norm term.: The norm term holds the weights, and not the biases.
     The objective falls, since more pairs clear their margin.: Both scores of a pair rise by 100, so their difference stays.

@@ -65,6 +65,9 @@ def _outputs(cell: Any, plain: Callable[[str], str]) -> Iterator[tuple[str, Exhi
             yield figure["name"], Exhibit(f"<figure>{image}{caption}</figure>", layout)
         elif table := re.search(r"<table.*</table>", html, flags=re.S):
             yield from ((name, Exhibit(table[0])) for name in table_names)
+    # On a reader's own data, a cell may have nothing to show. The first exhibit of a name counts.
+    for name in filter(None, [figure.get("name"), *table_names]):
+        yield name, Exhibit("<p><em>This run of the chapter showed nothing here.</em></p>")
 
 
 def _picture(data: dict[str, str]) -> str:
