@@ -59,9 +59,7 @@ def test_no_slide_overflows(site, visit, tmp_path):
     every = "".join(SECTIONS.search(html)[0] for html in decks)
     every = re.sub(r"<img [^>]* hidden src=[^>]*>", "", every)  # the size of the frame that shows
     # Notes take no room, and the chapters' pages typeset the same formulas.
-    every = re.sub(
-        r'(<aside class="notes">\s*<\w+[^>]*>).*?</aside>', r"\1.</aside>", every, flags=re.S
-    )
+    every = re.sub(r'(<aside class="notes">)\s*<\w.*?</aside>', r"\1.</aside>", every, flags=re.S)
     shutil.copytree(site / "slides/assets", tmp_path / "assets")
     (tmp_path / "all.html").write_text(SECTIONS.sub(lambda _: every, decks[0]), encoding="utf-8")
     page, problems = visit((tmp_path / "all.html").as_uri(), **SCREEN)
