@@ -14,7 +14,7 @@
 
 - ask: Messages have 77 intents. Why do 1,000 random pairs add so little?
   right: Nearly all of them part messages that nobody would have joined.
-  because: About one in 77 is a must-link. An asked pair settles a doubtful step of the tree.
+  because: About one in 77 is a must-link. An asked pair settles an uncertain join.
   wrong:
     They are too many, so some contradict each other.: Right answers never contradict each other, however many there are.
     The clusterer for texts makes no use of cannot-links.: Each one raises the cost of a join. But few bear on a join that was likely.

@@ -1,5 +1,5 @@
-- ask: Why can a pair not make a responsibility overshoot?
-  right: It multiplies the responsibilities, which are then renormalised.
+- ask: Why can a pair not make a posterior overshoot?
+  right: It multiplies the probabilities, which are then renormalised.
   because: That is Bayes' rule. AFCC adds a push, which has no such limit.
   wrong:
     Its weight $\alpha$ is kept small.: There is no such weight. The error rate sets a pair's strength.
@@ -24,16 +24,16 @@
   because: The pairs can only choose among the mixtures on offer. Change the features, or use a classifier.
   wrong:
     The committee has too few members.: Its members come from the same candidates, and vote in the winner's clusters.
-    The error rate is set too low.: The answers are right, so doubting them more would mend nothing.
+    The error rate is set too low.: The answers are right, so trusting them less would mend nothing.
 
-- ask: Two must-linked rows have the responsibilities <<u>> and <<v>>. The judge is wrong with probability <<error>>. What is the first row's new responsibility for the first cluster?
+- ask: Two must-linked rows have the posteriors <<u>> and <<v>>. The judge is wrong with probability <<error>>. What is the first row's new posterior for the first cluster?
   code: |
     a, b, error = whole(6, 9) / 10, whole(1, 4) / 10, whole(1, 4) / 20
     u, v = np.array([a, 1 - a]), np.array([b, 1 - b])
     message = error + (1 - 2 * error) * v
     answer = a * message[0] / (u @ message)
-  because: The message is <<message>>. Multiply the row's responsibilities by it, and divide by their sum, <<u @ message>>.
+  because: The message is <<message>>. Multiply the row's posterior by it, and divide by their sum, <<u @ message>>.
   slips:
-    a * message[0]: The new responsibilities must sum to 1.
+    a * message[0]: The new probabilities must sum to 1.
     a * b / (u @ v): That is for a judge who is never wrong.
   check: np.average([[1, 1], [0, 0]], weights=np.outer(u, v) * np.where(np.eye(2), 1 - error, error))

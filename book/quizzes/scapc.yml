@@ -1,16 +1,23 @@
 - ask: You change the features from metres to centimetres. What must happen to our SCAPC's $\alpha$?
   right: Nothing
-  because: The penalty and the fit are both of degree two in the distances, so they grow alike.
+  because: The penalty's unit is the mean squared distance, which grows as the fit does.
   wrong:
-    It must grow 10,000 times.: That is so for a penalty made of memberships alone, as AFCC's is.
-    It must grow 100 times.: Each term of the penalty holds two distances, and not one.
+    It must grow 10,000 times.: The count of broken pairs has no units, but $\overline{d^2}$ supplies them.
+    It must grow 100 times.: The fit holds squared distances, and so does the penalty's unit.
 
 - ask: When does our SCAPC overshoot more than AFCC?
   right: When pairs are many
   because: Each of its pairs pushes as hard as ever, while AFCC shares one budget among them.
   wrong:
     When pairs are few: That is AFCC's bad case, since its weight goes as $n / M$.
-    When there are many rows in no pair: Those raise AFCC's weight. SCAPC's push does not depend on $n$.
+    When there are many rows in no pair: Those raise AFCC's weight. SCAPC's push does not grow with $n$.
+
+- ask: Two rows lie almost on one centre, and have a cannot-link. Why does the product form hardly charge for it?
+  right: Each of their memberships, times its distance, is near zero.
+  because: The near cluster has a tiny distance, and the far ones tiny memberships. The mean form charges a whole unit.
+  wrong:
+    Their memberships are nearly equal, so the pair is only half broken.: Both belong almost wholly to one cluster, so it is as broken as it can be.
+    Its weight is shared among all the pairs.: That is AFCC. The product form has a constant weight.
 
 - ask: Why are linked rows updated one after another?
   right: A row's problem is right only while its partners stand still.

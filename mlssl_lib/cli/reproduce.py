@@ -16,7 +16,7 @@ SHOWN = 10
 def _add_only(parser: argparse.ArgumentParser, example: str) -> None:
     def condition(text: str) -> tuple[str, list[str]]:
         column, _, values = text.partition("=")
-        # A comma splits the values, unless a space follows it, as in "SCAPC, shared weight".
+        # A comma splits the values, unless a space follows it, as in "AFCC, exact".
         return column, re.split(",(?! )", values)
 
     parser.add_argument(

@@ -12,8 +12,14 @@ n_clusters : int, optional
     neither compete nor are discarded.
 max_clusters : int, default=20
     The number of starting clusters. A small table starts with one for every three rows.
-eta0, t0, tau : float, default=1.7, 30 and 30
-    The height of the competition's peak, its iteration, and the time of its rise and decay.
+eta0 : float, default=1.7
+    The strength of the competition at its peak, as a multiple of the fit. Raise it for fewer
+    clusters, and lower it for more.
+t0 : float, default=30
+    The iteration at which the competition peaks. At 0 it starts at full strength and only decays.
+tau : float, default=30
+    The iterations over which the competition rises, and then decays, by a factor of e. It is
+    switched off ``4.6 * tau`` iterations after the peak, so `max_iter` must allow for that.
 min_share : float, default=0.05
     A cluster that holds less than this share of the membership is discarded.
 update : {"exact", "clip"}, default="exact"

@@ -6,7 +6,7 @@ from typing import Any, Self
 from mlssl_lib._utils.settings import COUNT, NON_NEGATIVE, POSITIVE, SHARE, one_of
 from mlssl_lib.clustering._docs import documented
 from mlssl_lib.clustering._loop import FuzzyFamily
-from mlssl_lib.clustering._penalty import DistancePenalty, Links
+from mlssl_lib.clustering._penalty import DistancePenalty, Links, Penalty
 from mlssl_lib.clustering._steps import Terms
 
 
@@ -204,14 +204,20 @@ class SCAPC(_WithPairs):
     Only the first two pages of Gao and Wu (2011) could be had, and they end before its
     objective. **The equations, defaults and results here are ours, not the authors'.**
 
-    It minimises :math:`F + \alpha P - \beta \sum_k N_k^2`, where P adds up
-    :math:`(u_{ik} d_{ik}) (u_{jl} d_{jl})` over the assignments that would break a pair (i, j).
+    It minimises :math:`F + \alpha \overline{d^2} P - \beta \sum_k N_k^2`. P is the expected number
+    of broken pairs, as in :class:`AFCC`. Its unit is the fit's mean squared distance,
+    :math:`\overline{d^2} = F / \sum_{ik} u_{ik}^2`, which is recomputed at every iteration.
     It needs scaled features. See :doc:`/notebooks/scapc`.
 
     Parameters
     ----------
     alpha : float, default=2
-        The weight of the penalty: a pure number, whatever the units of X.
+        What a broken pair costs, in mean squared distances: a pure number, whatever the units of
+        X. ``history_["alpha"]`` holds the whole weight of P, with its unit.
+    penalty : {"mean", "product"}, default="mean"
+        "product" has no common unit, and adds up :math:`(u_{ik} d_{ik}) (u_{jl} d_{jl})` over the
+        assignments that would break a pair (i, j). It was less accurate in our tests, but with
+        `n_clusters` given its objective never rises from the first iteration to the last.
     $competition
     $fuzzy
 
@@ -226,14 +232,17 @@ class SCAPC(_WithPairs):
     3
     """
 
-    _rules = CompetitiveAgglomeration._rules | {"alpha": NON_NEGATIVE}
-    _penalty = DistancePenalty
+    _rules = CompetitiveAgglomeration._rules | {
+        "alpha": NON_NEGATIVE,
+        "penalty": one_of("mean", "product"),
+    }
 
     def __init__(
         self,
         n_clusters: int | None = None,
         *,
         alpha: float = 2.0,
+        penalty: str = "mean",
         max_clusters: int = 20,
         eta0: float = 1.7,
         t0: float = 30,
@@ -273,7 +282,12 @@ class SCAPC(_WithPairs):
             random_state=random_state,
         )
         self.alpha = alpha
+        self.penalty = penalty
+
+    def _make_penalty(self, links: Links) -> Penalty:
+        return DistancePenalty(links) if self.penalty == "product" else Penalty(links)
 
     def _weights(self, terms: Terms, eta: float, links: Links) -> tuple[float, float]:
         _, beta = super()._weights(terms, eta, links)
-        return self.alpha, beta
+        unit = terms.F / terms.squares if self.penalty == "mean" else 1.0  # eq-scapc-unit
+        return self.alpha * unit, beta

@@ -45,7 +45,7 @@ class Descent(NamedTuple):
 
 
 class FuzzyFamily(Clusterer):
-    """A member states its `_penalty`, its `_weights` and its schedule `_eta`."""
+    """A member states its `_make_penalty`, its `_weights` and its schedule `_eta`."""
 
     _rules = {
         "n_clusters": COUNT,
@@ -58,7 +58,6 @@ class FuzzyFamily(Clusterer):
         "solver": one_of(*SOLVERS),
         "n_jobs": THREADS,
     }
-    _penalty: type[Penalty] = Penalty
 
     sharpness: float
     metric: str
@@ -99,6 +98,10 @@ class FuzzyFamily(Clusterer):
         objective = float(terms.J(*self._weights(terms, 0.0, links)))
         return Descent(partition, objective, history, settled)
 
+    def _make_penalty(self, links: Links) -> Penalty:
+        """Return the P of these pairs."""
+        return Penalty(links)
+
     def _eta(self, t: int, K: int) -> float:
         """Return how hard K clusters compete at iteration t."""
         return 0.0
@@ -122,7 +125,7 @@ class FuzzyFamily(Clusterer):
                 X = X[links.order] if sparse.issparse(X) else np.asfortranarray(X[links.order])
             setup = Setup(
                 X,
-                self._penalty(links),
+                self._make_penalty(links),
                 floor=FLOOR * variance,
                 gamma=float(self.sharpness),
                 exact=self.update == "exact",

@@ -1,8 +1,8 @@
-"""The penalty P for breaking pairs: AFCC's, and our reconstruction of SCAPC's.
+"""The penalty P for breaking pairs: the count that AFCC and our SCAPC share, and the product form.
 
 This is the only file that knows the form of P. To try another, write a class with the three
-methods of `Penalty` (its value and its two derivatives), and set it as ``_penalty`` on a subclass
-of `SCAPC`. Here U holds the memberships and D the squared distances of the linked rows only.
+methods of `Penalty` (its value and its two derivatives), and return it from ``_make_penalty`` in a
+subclass of `SCAPC`. Here U holds the memberships and D the squared distances of the linked rows.
 
 The chapters are "Pairs and AFCC" (notebooks/afcc) and "The SCAPC penalty" (notebooks/scapc).
 """
@@ -66,7 +66,7 @@ class Penalty:
 
 
 class DistancePenalty(Penalty):
-    """Our SCAPC penalty: a broken pair costs a[i, k] a[j, l], where a = u d."""
+    """SCAPC's ``penalty="product"``: a broken pair costs a[i, k] a[j, l], where a = u d."""
 
     def slope(self, U: np.ndarray, D: np.ndarray, rows: slice) -> np.ndarray:
         """Return d c."""

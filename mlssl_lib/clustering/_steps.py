@@ -100,7 +100,7 @@ class Partition:
         self.update_memberships(alpha=0.0, p_size=0.0)
 
     def update_centres(self, alpha: float) -> None:
-        """Move each centre to its mean under w = g(u) + alpha dP/dD (eq-scapc-weights)."""
+        """Move each centre to its mean under w = g(u) + alpha dP/dD (ex-scapc-product)."""
         s, linked = self.setup, self.links.linked
         pull = alpha * s.penalty.pull(self.U[linked], self.D[linked])
         wx, w = self.weighted_sums()

@@ -295,8 +295,8 @@ def cluster_presets() -> list[Preset]:
         ),
         _clusters(
             "a gentle push",
-            "SCAPC weighs a pair like a row. The must-link between the groups' edges moves a "
-            "doubtful row. The one between their cores is overruled.",
+            "SCAPC weighs a pair like a row. The must-link between the groups' edges moves an "
+            "uncertain row. The one between their cores is overruled.",
             apart,
             ([*wrong[0], _nearest(apart, [2.4, -1.3], [4.2, -1.3])], []),
             method="SCAPC",

@@ -190,6 +190,7 @@ def test_a_sweep_matches_the_book(penalty, exact, solver):
         CompetitiveAgglomeration(update="clip"),
         AFCC(),
         SCAPC(),
+        SCAPC(penalty="product"),
         SCAPC(3, update="clip", max_iter=30),
         SCAPC(sharpness=0.8, metric="shared", max_clusters=8),
         SCAPC(sharpness=0.8, metric="cluster", max_clusters=8),
@@ -217,8 +218,12 @@ def test_the_twin_keeps_the_signatures_of_the_plain_steps():
 
 def test_hand_example():
     X, centres = np.array([[0], [1], [2.4], [4], [5]]), np.array([[0.5], [4.5]])
-    for model, alpha, after in [(AFCC(), 3.3905, 0.3470), (SCAPC(alpha=1), 1, 0.5010)]:
-        state, links = partition(X, centres, ([(2, 3)], []), model._penalty, exact=False)
+    for model, alpha, after in [
+        (AFCC(), 3.3905, 0.3470),
+        (SCAPC(), 3.3905 * 2 / 5, 0.4687),
+        (SCAPC(alpha=1, penalty="product"), 1, 0.5010),
+    ]:
+        state, links = partition(X, centres, ([(2, 3)], []), model._make_penalty, exact=False)
         assert_allclose(state.U[links.position[2]], [0.5499, 0.4501], atol=1e-4)
         weight, _ = model._weights(state.measure(), 0, links)
         assert weight == pytest.approx(alpha, abs=1e-4)
@@ -227,25 +232,29 @@ def test_hand_example():
 
 
 @pytest.mark.parametrize("load", SETS)
-def test_scapc_converges_to_a_kkt_point(load):
+@pytest.mark.parametrize(("form", "penalty"), [("mean", Penalty), ("product", DistancePenalty)])
+def test_scapc_converges_to_a_kkt_point(load, form, penalty):
     X, y, K = real(load)
     pairs = draw_pairs(y, 200, random_state=0)
-    model = SCAPC(K, n_init=1, tol=1e-12, max_iter=2000, random_state=0).fit(X, **pairs._asdict())
-    U, centres = model.membership_, model.cluster_centers_
-    D, price, W = derivatives(X, U, centres, pairs, DistancePenalty, 0, 2)
+    model = SCAPC(K, penalty=form, n_init=1, tol=1e-12, max_iter=2000, random_state=0)
+    U, centres = model.fit(X, **pairs._asdict()).membership_, model.cluster_centers_
+    alpha = 2 * (np.average(squared(X, centres), weights=U**2) if form == "mean" else 1)
+    D, price, W = derivatives(X, U, centres, pairs, penalty, 0, alpha)
     slope = 2 * U * D + price
     assert np.max(U * (slope - slope.min(axis=1, keepdims=True))) < 1e-8
     assert_allclose(W.T @ X / W.sum(axis=0)[:, None], centres, atol=1e-9)
-    J = plain_objective(X, U, centres, pairs, DistancePenalty, 2, 0, 0)
+    J = plain_objective(X, U, centres, pairs, penalty, alpha, 0, 0)
     assert model.objective_ == pytest.approx(J)
 
 
 @pytest.mark.parametrize("load", SETS)
 @pytest.mark.parametrize("metric", ["euclidean", "shared", "cluster"])
-def test_scapc_objective_never_rises(load, metric):
+def test_the_product_forms_objective_never_rises(load, metric):
     X, y, K = real(load)
     for seed, sharpness in product(range(2), [0, 0.8]):
-        model = SCAPC(K, metric=metric, sharpness=sharpness, n_init=1, max_iter=30)
+        model = SCAPC(
+            K, penalty="product", metric=metric, sharpness=sharpness, n_init=1, max_iter=30
+        )
         model.set_params(random_state=seed).fit(
             X, **draw_pairs(y, 200, random_state=seed)._asdict()
         )
@@ -278,10 +287,11 @@ def test_either_shortcut_loses_descent(shortcut):
         pull = Penalty.pull
 
     class PlainCentres(SCAPC):
-        _penalty = NoPull
+        _make_penalty = NoPull
 
     X, y, K = real(load_iris)
     model = SCAPC(K, update="clip") if shortcut == "clip" else PlainCentres(K)
+    model.set_params(penalty="product")
     rises = []
     for seed in range(5):
         model.set_params(n_init=1, max_iter=50, random_state=seed)

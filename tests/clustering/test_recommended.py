@@ -14,11 +14,10 @@ from sklearn.metrics import adjusted_rand_score as ari
 from sklearn.metrics import silhouette_score
 
 from mlssl_lib.clustering import broken_pairs, draw_pairs, recommended_clusterer
-from mlssl_lib.clustering._recommended import candidates
 from mlssl_lib.clustering._recommended.mixture import Gaussians, softmax
 from mlssl_lib.clustering._recommended.propagation import propagate
 from mlssl_lib.clustering._recommended.separation import silhouette
-from mlssl_lib.experiments.studies.ablation import clusterer_without
+from mlssl_lib.experiments.studies.ablation import fit_without
 
 
 def fit(X, y, n_pairs, wrong=0.0, **settings):
@@ -119,31 +118,18 @@ def test_a_few_pairs_move_a_row_that_its_features_are_sure_of():
         assert (labels[3] == labels[999]) == moved
 
 
-def test_the_shared_family_earns_its_place_on_long_parallel_groups():
-    y, gains = np.arange(240) % 3, []
-    for seed in range(8):
+def test_pairs_find_long_parallel_groups():
+    y = np.arange(240) % 3
+    for seed in range(4):
         rng = np.random.default_rng(seed)
         along, across = rng.normal(0, 2.2, 240), rng.normal(1.5 * y, 0.2)
-        X, pairs = np.c_[along + across, along - across], draw_pairs(y, 25, random_state=seed)
-        whole, part = (
-            ari(y, clusterer_without(without, seed).fit_predict(X, **pairs._asdict()))
-            for without in ("nothing", "shared")
-        )
-        gains.append(whole - part)
-    assert np.mean(gains) > 0.04
+        X, pairs = np.c_[along + across, along - across], draw_pairs(y, 80, random_state=seed)
+        model = recommended_clusterer(random_state=seed).fit(X, **pairs._asdict())
+        assert ari(y, model.labels_) > 0.9
 
 
-def test_rounding_does_not_choose_among_the_starts_on_a_grid(monkeypatch):
-    """Another machine's matrix products differ in their last digits, as these do."""
-    grid = np.array(list(product(range(4), repeat=4)), dtype=float)
-    pairs = draw_pairs(np.sign(grid[:, :2].prod(1) - grid[:, 2:].prod(1)), 25, random_state=1)
-    exact, rng = candidates._whitening, np.random.default_rng(0)
-
-    def rounded(steps):
-        return exact(steps) * (1 + 1e-15 * rng.normal(size=(4, 4)))
-
-    first = recommended_clusterer(random_state=1).fit(grid, **pairs._asdict())
-    monkeypatch.setattr(candidates, "_whitening", rounded)
-    second = recommended_clusterer(random_state=1).fit(grid, **pairs._asdict())
-    assert second.count_scores_ == pytest.approx(first.count_scores_)
-    assert_allclose(second.membership_, first.membership_, atol=1e-6)
+def test_an_ablation_changes_one_fit_and_not_the_next():
+    X, y = make_blobs(90, random_state=0)
+    pairs = draw_pairs(y, 30, random_state=0)
+    assert len(fit_without("committee", X, pairs, 0)._committee) == 1
+    assert len(recommended_clusterer(random_state=0).fit(X, **pairs._asdict())._committee) > 1

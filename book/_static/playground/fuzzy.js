@@ -5,7 +5,7 @@
  * @typedef {object} Settings
  * @property {"FCM"|"CA"|"AFCC"|"SCAPC"} method
  * @property {boolean} compete Whether AFCC and SCAPC find the number of clusters. CA always does.
- * @property {number} alpha SCAPC's. AFCC works out its own.
+ * @property {number} alpha SCAPC's, in mean squared distances. AFCC uses n / M.
  * @property {number} eta0
  * @property {boolean} clip Whether to update all rows at once and clip, not to update exactly.
  *
@@ -42,26 +42,26 @@ export const usesPairs = ({ method }) => method === "AFCC" || method === "SCAPC"
 export function fuzzy(X, pairs, init, settings) {
   const { method, eta0 } = settings;
   const [n, M, competing] = [X.length, usesPairs(settings) ? pairs.length : 0, competes(settings)];
-  const partition = new Partition(X, M ? pairs : [], init, method === "SCAPC", settings.clip && method !== "FCM");
-  const weigh = ({ F, squares }) => (!M ? 0 : method === "AFCC" ? (n * F) / (M * squares) : settings.alpha);
+  const partition = new Partition(X, M ? pairs : [], init, settings.clip && method !== "FCM");
+  const weigh = ({ F, squares }) => (!M ? 0 : ((method === "AFCC" ? n / M : settings.alpha) * F) / squares);
   const steps = [];
 
   const warmUp = competing || M ? WARM_UP : 0;
   for (let t = -warmUp; t <= 0; t++) {
-    if (steps.length) partition.updateCentres(0);
+    if (steps.length) partition.updateCentres();
     const { F } = partition.measure();
     partition.updateMemberships(0, 0);
     steps.push({ t, J: steps.length ? F : partition.measure().F, alpha: 0, eta: 0, ...partition.copy() });
   }
 
-  let [alpha, settled] = [0, false];
+  let settled = false;
   for (let t = 0; t < MAX_ITER && !settled; t++) {
-    partition.updateCentres(alpha);
+    partition.updateCentres();
     const terms = partition.measure();
     const { F, P, competition } = terms;
     const decay = Math.exp(-Math.abs(t - T0) / TAU);
     const eta = !competing || partition.K <= 2 || (t > T0 && decay < 0.01) ? 0 : eta0 * decay;
-    alpha = weigh(terms);
+    const alpha = weigh(terms);
     const beta = (eta * (method === "AFCC" ? F + alpha * P : F)) / competition;
     const change = partition.updateMemberships(alpha, beta);
     const discarded = competing && partition.discardSmallest();
@@ -73,14 +73,13 @@ export function fuzzy(X, pairs, init, settings) {
 }
 
 class Partition {
-  /** With `byDistance`, a pair's penalty is made of a = u d, as in SCAPC. Otherwise a = u. */
-  constructor(X, pairs, init, byDistance, clip) {
-    Object.assign(this, { byDistance, clip, n: X.length, K: init.length });
+  constructor(X, pairs, init, clip) {
+    Object.assign(this, { clip, n: X.length, K: init.length });
     [this.x, this.y] = [0, 1].map((axis) => Float64Array.from(X, (point) => point[axis]));
     this.floor = FLOOR * (variance(this.x) + variance(this.y) || 1);
     this.mu = init.map((centre) => [...centre]);
     this.alive = [...init.keys()];
-    [this.U, this.D, this.S] = [0, 0, 1].map((fill) => new Float64Array(this.n * this.K).fill(fill));
+    [this.U, this.D] = [0, 0].map(() => new Float64Array(this.n * this.K));
     [this.c, this.p, this.width, this.u] = [0, 0, 0, 0].map(() => new Float64Array(this.K));
     this.outside = new Float64Array(this.n);
     this.N = columnSums(this.U, this.K);
@@ -100,33 +99,29 @@ class Partition {
     this.linked = this.order.filter((i) => this.must[i].length + this.cannot[i].length);
   }
 
-  /** The link costs c_ik of row i, where a = S U. The next call overwrites them. */
+  /** The link costs c_ik of row i. The next call overwrites them. */
   linkCost(i, U) {
-    const { K, S, c } = this;
+    const { K, c } = this;
     const must = this.must[i];
     const cannot = this.cannot[i];
     for (let k = 0; k < K; k++) c[k] = 0;
     for (let p = 0; p < must.length; p++) {
       const j = must[p] * K;
-      let all = 0;
-      for (let k = 0; k < K; k++) all += S[j + k] * U[j + k];
-      for (let k = 0; k < K; k++) c[k] += all - S[j + k] * U[j + k];
+      for (let k = 0; k < K; k++) c[k] += 1 - U[j + k];
     }
     for (let p = 0; p < cannot.length; p++) {
-      for (let k = 0, j = cannot[p] * K; k < K; k++) c[k] += S[j + k] * U[j + k];
+      for (let k = 0, j = cannot[p] * K; k < K; k++) c[k] += U[j + k];
     }
     return c;
   }
 
-  /** Move each centre to its mean under w = u^2, plus alpha u c / (2 d) in SCAPC. */
-  updateCentres(alpha) {
-    const { n, K, U, S, x, y } = this;
+  /** Move each centre to its mean under w = u^2. */
+  updateCentres() {
+    const { n, K, U, x, y } = this;
     const sums = new Float64Array(3 * K);
     for (let i = 0; i < n; i++) {
-      const c = this.byDistance && alpha ? this.linkCost(i, U) : null;
       for (let k = 0; k < K; k++) {
-        const u = U[i * K + k];
-        const w = u * u + (c ? (alpha * u * c[k]) / (2 * S[i * K + k]) : 0);
+        const w = U[i * K + k] * U[i * K + k];
         sums[3 * k] += w;
         sums[3 * k + 1] += w * x[i];
         sums[3 * k + 2] += w * y[i];
@@ -137,7 +132,7 @@ class Partition {
 
   /** Bring D up to date with the centres, and return the parts of the objective. */
   measure() {
-    const { n, K, U, D, S, x, y, floor } = this;
+    const { n, K, U, D, x, y, floor } = this;
     let F = 0;
     let P = 0;
     let squares = 0;
@@ -147,21 +142,20 @@ class Partition {
         const dx = x[i] - centre[0];
         const dy = y[i] - centre[1];
         D[at] = Math.max(dx * dx + dy * dy, floor);
-        if (this.byDistance) S[at] = Math.sqrt(D[at]);
         squares += U[at] * U[at];
         F += U[at] * U[at] * D[at];
       }
     }
     for (const i of this.linked) {
       const c = this.linkCost(i, U);
-      for (let k = 0; k < K; k++) P += (S[i * K + k] * U[i * K + k] * c[k]) / 2;
+      for (let k = 0; k < K; k++) P += (U[i * K + k] * c[k]) / 2;
     }
     return { F, P, squares, competition: this.N.reduce((total, N) => total + N * N, 0) };
   }
 
-  /** Sweep over the rows at the linear cost p = alpha S c - 2 beta N. Return the largest change. */
+  /** Sweep over the rows at the linear cost p = alpha c - 2 beta N. Return the largest change. */
   updateMemberships(alpha, beta) {
-    const { n, K, D, S, p, u, width, order, clip } = this;
+    const { n, K, D, p, u, width, order, clip } = this;
     const { N, U: old } = this;
     const U = old.slice();
     const outside = new Float64Array(n);
@@ -170,7 +164,7 @@ class Partition {
       const i = order[place];
       const c = this.linkCost(i, clip ? old : U);
       for (let k = 0; k < K; k++) {
-        p[k] = alpha * S[i * K + k] * c[k] - 2 * beta * N[k];
+        p[k] = alpha * c[k] - 2 * beta * N[k];
         width[k] = 0.5 / D[i * K + k];
       }
       let dry = rawUpdate(K, p, width, u);
@@ -194,7 +188,7 @@ class Partition {
     const loser = N.indexOf(Math.min(...N));
     if (N.length <= 2 || N[loser] >= MIN_SHARE * this.n) return false;
     const [mu, alive] = [this.mu, this.alive].map((list) => list.filter((_, k) => k !== loser));
-    const [U, D, S] = [this.U, this.D, this.S].map((table) => withoutColumn(table, this.K, loser));
+    const [U, D] = [this.U, this.D].map((table) => withoutColumn(table, this.K, loser));
     const K = this.K - 1;
     for (let i = 0; i < this.n; i++) {
       // The small term gives a home to a row that belonged wholly to the dropped cluster.
@@ -204,7 +198,7 @@ class Partition {
       for (let at = i * K; at < (i + 1) * K; at++) total += U[at] += (1e-12 * nearest) / D[at];
       for (let at = i * K; at < (i + 1) * K; at++) U[at] /= total;
     }
-    Object.assign(this, { mu, alive, U, D, S, K, N: columnSums(U, K) });
+    Object.assign(this, { mu, alive, U, D, K, N: columnSums(U, K) });
     return true;
   }
 

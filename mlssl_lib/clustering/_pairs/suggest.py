@@ -24,7 +24,7 @@ def suggest_pairs(
     """Suggest the pairs whose answers should improve a clustering most, the best first.
 
     Two in three join a row that is torn between clusters to a row that is sure of the likelier
-    one, so that either answer settles the doubtful row. The third joins two rows of one cluster,
+    one, so that either answer settles the uncertain row. The third joins two rows of one cluster,
     to learn whether it should be split. Ask in small rounds, and refit between them.
 
     Parameters
@@ -66,15 +66,15 @@ def _questions(U: np.ndarray, times_asked: np.ndarray) -> Iterator[tuple[int, It
     """Yield rows to ask about, each with some partners in order of preference."""
     rng = np.random.default_rng(times_asked.sum())  # repeatable, yet new in each round
     labels, top = U.argmax(axis=1), np.sort(U, axis=1)[:, -2:]
-    doubt = top[:, 0] / np.maximum(top[:, -1], 1e-300)
-    surest = np.argsort(doubt, kind="stable")
+    uncertainty = top[:, 0] / np.maximum(top[:, -1], 1e-300)
+    surest = np.argsort(uncertainty, kind="stable")
     members = [surest[labels[surest] == k] for k in range(U.shape[1])]
-    # The surer half, but not the very centre first: there SCAPC's penalty has almost no hold.
+    # The surer half, but not the very centre first: there SCAPC's product form has no hold.
     sure = [cycle(rows[: len(rows) // 2][::-1] if len(rows) > 1 else surest) for rows in members]
     anyone = [cycle(rng.permutation(rows)) for rows in members]
     probes = iter(rng.permutation(len(U)))
-    doubtful = np.argsort(-doubt / 4.0 ** np.minimum(times_asked, 20), kind="stable")
-    for turn, i in enumerate(doubtful):
+    uncertain = np.argsort(-uncertainty / 4.0 ** np.minimum(times_asked, 20), kind="stable")
+    for turn, i in enumerate(uncertain):
         yield i, islice(sure[labels[i]], 20)
         if turn % 2:
             probe = next(probes)

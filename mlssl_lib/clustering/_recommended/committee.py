@@ -48,8 +48,6 @@ class MixtureCommittee(Clusterer):
         "max_rows": whole(10).or_none(),
     }
     _needs_scaling = False
-    _coordinates_type, _search_type = Coordinates, Search
-    _most_members, _error_rates = COMMITTEE, ERROR_RATES
     _committee: tuple[tuple[Candidate | None, np.ndarray], ...]
     _coordinates: Coordinates | Topics
     _spectrum: Spectrum | None
@@ -151,7 +149,7 @@ class MixtureCommittee(Clusterer):
         size = max(self.max_rows or ROWS[given > MANY], 5 * given)
         rows, answers = _sample(pairs, n_rows, size, rng)
         known = np.union1d(rows, rng.permutation(n_rows)[:BATCH])
-        self._coordinates = self._coordinates_type(X[known], rng)
+        self._coordinates = Coordinates(X[known], rng)
         search, ranked = self._search(X[rows], answers, min(self.max_clusters, FEW), rng)
         if search is None:
             return
@@ -164,7 +162,7 @@ class MixtureCommittee(Clusterer):
                 search, ranked = wider, again
         if not given:
             self.count_scores_ = {member.n_clusters: member.score for member in ranked[::-1]}
-        self._select_members(search, ranked[: self._most_members])
+        self._select_members(search, ranked[:COMMITTEE])
 
     def _search(
         self,
@@ -179,7 +177,7 @@ class MixtureCommittee(Clusterer):
         max_k = min(self.n_clusters or min(most, max(2, len(Z) // 2)), distinct)
         if max_k == 1:
             return None, []
-        search = self._search_type(Z, answers[0], answers[1], max_k, rng, self.use_evidence)
+        search = Search(Z, answers[0], answers[1], max_k, rng, self.use_evidence)
         fits = search.with_given_k() if self.n_clusters else search.over_k()
         progress = tqdm(fits, "Trying clusterings", unit=" fits", disable=not self.verbose)
         return search, sorted(progress, key=lambda candidate: -candidate.score)
@@ -204,8 +202,7 @@ class MixtureCommittee(Clusterer):
         linked = np.unique(every)
         U[linked] += 0.03 / (1 - np.log(U[linked]))  # or no number of pairs could move a sure row
         U[linked] /= U[linked].sum(axis=1, keepdims=True)
-        rates = self._error_rates
-        error = max(rates, key=lambda e: propagate(U, every, same, e, 5)[1] + rates[e])
+        error = max(ERROR_RATES, key=lambda e: propagate(U, every, same, e, 5)[1] + ERROR_RATES[e])
         return propagate(U, every, same, error, 20)[0], error
 
     def _average(self, X: Matrix) -> np.ndarray:

@@ -63,7 +63,9 @@ def _microclusters(Z: np.ndarray, least: int) -> tuple[Candidate, np.ndarray]:
     count = max(len(Z) // MICROCLUSTER_ROWS, min(len(Z) // 3, 30), 2 * least, 2)
     start = np.unique(fcluster(ward_tree(Z), count, "maxclust"), return_inverse=True)[1]
     no_pairs = np.empty((0, 2), int), np.empty(0, bool)
-    model, R = fit_mixture(Z, np.eye(start.max() + 1)[start], "round", no_pairs, np.ones(len(Z)), 1)
+    model, R = fit_mixture(
+        Z, np.eye(start.max() + 1)[start], "round", *no_pairs, np.ones(len(Z)), 1
+    )
     used, leaf = np.unique(R.argmax(axis=1), return_inverse=True)
     model.slopes, model.offsets = model.slopes[:, used], model.offsets[used]
     return Candidate("round", len(used), model, TEMPERATURE, 0.0), leaf
@@ -143,7 +145,7 @@ class Tree:
     def questions(self, k: int) -> np.ndarray:
         """Pair the most typical rows of the two sides of each step that no answer bears on.
 
-        The steps nearest to the cut into k groups come first, as they are the most doubtful.
+        The steps nearest to the cut into k groups come first, as they are the most uncertain.
         """
         found = []
         for step in sorted(self.steps, key=lambda count: abs(np.log((count + 0.5) / k))):

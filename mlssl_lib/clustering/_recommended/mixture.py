@@ -55,7 +55,8 @@ def fit_mixture(
     Z: np.ndarray,
     R: np.ndarray,
     shape: str,
-    answers: tuple[np.ndarray, np.ndarray],
+    pairs: np.ndarray,
+    same: np.ndarray,
     weights: np.ndarray,
     temperature: float,
 ) -> tuple[Gaussians, np.ndarray]:
@@ -63,7 +64,7 @@ def fit_mixture(
     labels = R.argmax(axis=1)
     for iteration in range(20):
         model = Gaussians(Z, R * weights[:, None], shape)
-        R, _ = propagate(softmax(model.scores(Z) / temperature), *answers, ERROR, 2)
+        R, _ = propagate(softmax(model.scores(Z) / temperature), pairs, same, ERROR, 2)
         previous, labels = labels, R.argmax(axis=1)
         if iteration > 3 and np.count_nonzero(labels != previous) <= len(Z) // 500:
             break

@@ -8,6 +8,7 @@ from mlssl_lib.experiments.studies.few_labels import FEW_LABELS
 from mlssl_lib.experiments.studies.imperfect import IMPERFECT
 from mlssl_lib.experiments.studies.multilabel import COMPARISON, SPLITS, STATISTICS
 from mlssl_lib.experiments.studies.multilabel_probes import PARTS, TIMING, WEIGHTS
+from mlssl_lib.experiments.studies.penalties import PENALTIES
 from mlssl_lib.experiments.studies.segmentation import SEGMENTATION
 from mlssl_lib.experiments.studies.text import TEXT
 from mlssl_lib.experiments.studies.topics import TOPICS
@@ -25,6 +26,7 @@ STUDIES: list[Study] = [
     FEW_LABELS,
     CLUSTERING,
     QUESTIONS,
+    PENALTIES,
     ABLATION,
     TOPICS,
     SEGMENTATION,

@@ -95,8 +95,8 @@ METHODS: dict[str, dict[str, Any]] = {
         "COP-k-means": COPKMeans(),
         "PCK-means": PCKMeans(),
         "AFCC": AFCC(update="clip", max_iter=60),
+        "AFCC, exact": AFCC(max_iter=60),
         "SCAPC": SCAPC(max_iter=60),
-        "SCAPC, shared weight": SCAPC(max_iter=60),  # with alpha = n / (2 M), for M pairs
         "SCAPC + metric": SCAPC(alpha=1, sharpness=0.8, metric="shared", max_iter=60),
         "recommended": recommended_clusterer(),
     },
@@ -104,6 +104,7 @@ METHODS: dict[str, dict[str, Any]] = {
         "k-means by pairs": KMeansByPairs(),
         "mixture by pairs": MixtureByPairs(n_init=1),
         "AFCC": AFCC(update="clip"),
+        "AFCC, exact": AFCC(),
         "SCAPC": SCAPC(),
         "recommended": recommended_clusterer(),
         **UNGUIDED,
@@ -124,7 +125,7 @@ def _cases(dataset: str) -> list[Case]:
                 conditions = [(100, 0.0), (100, 0.1)]
             elif k == "given" and method.startswith(("AFCC", "SCAPC")) and dataset in MAIN[:3]:
                 conditions.insert(1, (5, 0.0))  # where their overshoots differ most
-            if method.endswith(("by pairs", "shared weight")):
+            if method.endswith(("by pairs", "exact")):
                 conditions = [condition for condition in conditions if condition[0]]
             if method in UNGUIDED:
                 conditions = [(0, 0.0)] * (dataset in MAIN)
@@ -191,8 +192,6 @@ def _run(
 ) -> dict[str, Any]:
     model, X = _prepare(data, method, k, seed, methods)
     given = draw_pairs(data.y, pairs, wrong=wrong, random_state=seed)
-    if method == "SCAPC, shared weight":
-        model.set_params(alpha=len(X) / (2 * pairs))
     try:
         takes_pairs = has_fit_parameter(model, "must_link") and method not in UNGUIDED
         if takes_pairs:
