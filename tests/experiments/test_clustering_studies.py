@@ -1,14 +1,19 @@
 """The clustering and segmentation studies: their protocols, and the accuracy of today's code."""
 
 from itertools import product
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import make_blobs
+from sklearn.metrics import adjusted_rand_score
+from sklearn.preprocessing import scale
 
-from mlssl_lib.clustering import draw_pairs
+from mlssl_lib.clustering import SCAPC, draw_pairs
 from mlssl_lib.datasets import load_clustering_set
 from mlssl_lib.experiments.studies.clustering import CLUSTERING, QUESTIONS, KMeansByPairs
+from mlssl_lib.experiments.studies.penalties import SquaredSCAPC
 from mlssl_lib.experiments.studies.segmentation import draw_strokes
 
 
@@ -44,3 +49,37 @@ def test_suggested_pairs_beat_random_ones():
     cases = product(map(load_clustering_set, ["iris", "wine"]), [100, 101, 102])
     runs = [QUESTIONS.run(data, "SCAPC", "given", seed) for data, seed in cases]
     assert np.mean([run["ari_suggested"] - run["ari_random"] for run in runs]) > 0.02
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_the_product_form_gives_the_released_answers():
+    path = Path(__file__).parents[1] / "released/4cce90b/results/clustering_questions.csv"
+    runs, iris = pd.read_csv(path), load_clustering_set("iris")
+    runs = runs.query("dataset == 'iris' and method == 'SCAPC'")
+    assert len(runs)
+    for run in runs.itertuples():
+        model = SCAPC(3, penalty="product", max_iter=60, random_state=run.seed)
+        model.fit(scale(iris.X), **draw_pairs(iris.y, 50, random_state=run.seed)._asdict())
+        assert adjusted_rand_score(iris.y, model.labels_) == pytest.approx(run.ari_random, abs=1e-4)
+
+
+def test_the_squared_form_descends_to_a_minimum_of_its_own_objective():
+    """A rival that was solved badly would flatter the form that the library chose."""
+    X, y = make_blobs(30, cluster_std=3, random_state=0)
+    must, cannot = draw_pairs(y, 20, random_state=0)
+    model = SquaredSCAPC(3, alpha=4, penalty="product", tol=1e-10, max_iter=5000, random_state=0)
+    model.fit(X, must_link=must, cannot_link=cannot)
+
+    def J(U, centres):
+        d = np.linalg.norm(X[:, None] - centres, axis=2)
+        b = U**2 * d
+        split = sum(b[i].sum() * b[j].sum() - b[i] @ b[j] for i, j in must)
+        return np.sum(b * d) + 4 * (split + sum(b[i] @ b[j] for i, j in cannot))
+
+    U, centres, rng = model.membership_, model.cluster_centers_, np.random.default_rng(0)
+    assert J(U, centres) == pytest.approx(model.objective_)
+    assert np.diff(model.history_["objective"]).max() < 1e-9
+    for _ in range(50):
+        towards = rng.dirichlet([1] * 3, len(X))
+        moved = U + 1e-5 * (towards - U), centres + 1e-5 * rng.normal(size=centres.shape)
+        assert J(*moved) > model.objective_

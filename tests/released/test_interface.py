@@ -13,12 +13,15 @@ RELEASES = {
 }
 RELEASED = RELEASES["4cce90b"]
 
-#: Defaults that have changed since a release, as (name, parameter): (then, now).
+#: Defaults that have changed since a release, as (name, parameter): (then, now). If the
+#: parameter is newer than the release, `then` is the value that behaves as the release did.
 ACCEPTED = {
     "26ba1c4": {
         ("clustering.recommended_clusterer", "max_clusters"): ("40", "300"),
         ("clustering.recommended_clusterer", "max_rows"): ("1200", "None"),
+        ("clustering.SCAPC", "penalty"): ("'product'", "'mean'"),
     },
+    "4cce90b": {("clustering.SCAPC", "penalty"): ("'product'", "'mean'")},
 }
 
 
@@ -46,6 +49,9 @@ def is_required(parameter):
 def test_every_released_name_argument_and_flag_remains(release):
     accepted = []
     for (name, parameter), (then, now) in ACCEPTED.get(release, {}).items():
+        if parameter not in RELEASES[release][name]:
+            assert interface()[name][parameter][2] == now
+            continue
         kind = RELEASES[release][name][parameter][:2]
         accepted.append(f"{name}: {parameter} was {[*kind, then]}, is {[*kind, now]}")
     assert sorted(breaks(RELEASES[release], interface())) == sorted(accepted)
