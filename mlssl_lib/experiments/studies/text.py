@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.preprocessing import normalize
 
 from mlssl_lib import metrics
 from mlssl_lib import multilabel as ml
@@ -34,11 +35,19 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "cipher no encoder": {"cipher": True, "encoded": False},
 }
 
-#: The first two are given the encoder's vectors, and the last counts of words.
+#: These get the encoder's vectors, or counts of words if the name says so. "With names" adds the
+#: scores of "names alone" to a model's own, each divided by its standard deviation.
 BASELINES = {
     "logistic": ml.LogisticPerLabel(),
     "iMLCU": ml.IMLCU(),
+    "recipe": ml.recommended_classifier(),
     "word counts": ml.recommended_classifier(),
+    "iMLCU on word counts": ml.IMLCU(),
+    "logistic on word counts": ml.LogisticPerLabel(),
+    "names alone": ml.LabelFrequency(),  # its scores are not used
+    "logistic with names": ml.LogisticPerLabel(),
+    "iMLCU with names": ml.IMLCU(),
+    "recipe with names": ml.recommended_classifier(),
 }
 
 
@@ -102,12 +111,18 @@ def _run(data: TextSet, method: str, fold: int) -> dict[str, float]:
     Y, tags = data.Y[:, order], [data.label_names[v] for v in order[:q]]
     if method in VARIANTS:
         model, X = _variant(data, tags, fold, **VARIANTS[method])
-    elif method == "word counts":
+    elif method.endswith("word counts"):
         counter = CountVectorizer(token_pattern=r"\w+", min_df=2, dtype=float)
         model, X = clone(BASELINES[method]), counter.fit_transform(data.texts)
+        X = X if method == "word counts" else normalize(X)
     else:
         model, X = clone(BASELINES[method]), text_views(data, None).blocks["meaning"].astype(float)
     scores = model.fit(X, hidden(Y[:, :q], labeled)).decision_function(X[~labeled])
+    if method in BASELINES and "names" in method:
+        likeness = np.asarray(text_views(data, tags).hints)[~labeled].mean(axis=2)
+        scores = likeness / likeness.std() + (
+            0 if method == "names alone" else scores / scores.std()
+        )
     matched = scores > ml.threshold_for_count(scores, Y[labeled].sum() / labeled.sum())
     last = np.full((len(scores), len(known) - q), scores.min() - 1)
     return {
