@@ -62,6 +62,7 @@ parts:
   - caption: "Appendix"
     numbered: 1
     chapters:
+      - file: notebooks/admm_newton
       - file: notebooks/cost
   - caption: "Coursework"
     chapters:

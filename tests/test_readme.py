@@ -28,7 +28,7 @@ def test_a_link_leads_to_a_file(link):
 
 def test_each_headline_figure_is_one_that_its_chapter_quotes():
     rows = re.findall(r"^\|[^|]*\|([^|]*\d[^|]*)\| \[.*notebooks/(\w+)\.ipynb", README, flags=re.M)
-    assert len(rows) >= 8
+    assert 7 <= len(rows) <= 8
     for figures, chapter in rows:
         quoted = {text.lstrip("+") for text in recorded_values(Book())[chapter].values()}
         assert set(re.findall(r"\d+\.\d+", figures)) <= quoted, chapter

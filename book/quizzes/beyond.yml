@@ -2,7 +2,7 @@
   right: When the neighbours do not share its signal
   because: The noise falls, but the row takes on the signal of others.
   wrong:
-    When the noise in each row is large: Then there is most to gain, as long as the neighbours are of the right kind.
+    When the noise in each row is large: Then averaging helps most, as long as the neighbours are of the right kind.
     When few of the neighbours are labeled: The average is of features. It uses no label.
 
 - ask: What is left of a feature after very many hops on a connected graph?
@@ -23,7 +23,7 @@
   code: |
     noise, k, off = whole(2, 9), whole(4, 20), whole(2, 9) / 10
     answer = off**2 + noise / k
-  because: The systematic part is $<<off>>^2$, and the noise has fallen to $<<noise>> / <<k>>$.
+  because: The squared bias is $<<off>>^2$, and the noise has fallen to $<<noise>> / <<k>>$.
   slips:
     off + noise / k: The distance between the signals is squared too.
     off**2 + noise / k**2: Each of the neighbours adds $\sigma^2 / \kappa^2$, and there are $\kappa$ of them.

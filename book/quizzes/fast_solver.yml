@@ -30,10 +30,3 @@
     (1 - lead) / z**2: That is the change in $a_p$.
     min(c, a + (1 - lead) / z): The step is divided by the squared length.
   check: "argmin(lambda b: (b - a) ** 2 * z**2 / 2 - (b - a) * (1 - lead), 0, c)"
-
-- ask: ADMM inverts its matrix $M$ once. Why does that one inverse serve every label and every round of CCCP?
-  right: The signs enter $M$ only as their squares.
-  because: Labels and rounds differ in their signs, and $\hat y^2 = 1$. What is left depends on the unlabeled rows and on $\rho$.
-  wrong:
-    The signs stop changing after the first round.: They may change in every round. That alters the right-hand side, but not $M$.
-    All labels share the same weights.: Each label has its own weights. They share only the rows.

@@ -19,7 +19,7 @@
     The nearest labeled message, however far: A ridge weighs a row by its kernel. Being the nearest counts for nothing in itself.
     Nothing, so all its scores are equal: That is where the names matter most.
 
-- ask: One tag has one hint, with $C = I$ and $\lambda = <<penalty>>$. Four labeled rows have the hints <<z>> and the targets <<t>>. What is $\beta$?
+- ask: One tag has one name similarity, with $C = I$ and $\lambda = <<penalty>>$. Four labeled rows have the similarities <<z>> and the targets <<t>>. What is $\beta$?
   code: |
     penalty, t = whole(1, 6), np.array([0.5, 0.5, -0.5, -0.5])
     z = np.array([whole(2, 4), whole(1, 2), whole(-1, 1), whole(-3, -1)])
@@ -27,5 +27,5 @@
   because: Here $Z^\top t = <<z @ t>>$ and $Z^\top Z = <<z @ z>>$, and $\lambda$ is added to the second.
   slips:
     z @ t / (z @ z): You have left out $\lambda$.
-    z @ t / (t @ t + penalty): It is the targets that are regressed on the hints.
+    z @ t / (t @ t + penalty): It is the targets that are regressed on the similarities.
   check: "argmin(lambda b: np.sum((t - z * b) ** 2) + penalty * b**2)"

@@ -1,7 +1,7 @@
 """Eq. 7 by ADMM, for long rows such as z-scores, on which the sweeps of the hinges crawl.
 
 The unlabeled scores get a copy. One step fits the weights to that copy and to the pairs, and the
-other moves the copy downhill on the hinges. See notebooks/fast_solver.
+other moves the copy downhill on the hinges. See notebooks/admm_newton.
 """
 
 from copy import copy

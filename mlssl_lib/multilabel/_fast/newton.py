@@ -1,7 +1,7 @@
 """Eq. 7 by an interior-point method in NumPy, for what coordinate descent finds too hard.
 
 Its number of steps hardly depends on the features' scales, and it needs no compiling. But a step
-costs the cube of the features. See notebooks/fast_solver.
+costs the cube of the features. See notebooks/admm_newton.
 """
 
 from collections.abc import Callable

@@ -14,12 +14,12 @@ def suggest_rows(
     n_rows: int = 10,
     noise: float = 0.1,
 ) -> np.ndarray:
-    r"""Return the unlabeled rows whose labels would settle the most doubt, best first.
+    r"""Return the unlabeled rows whose labels would remove the most variance, best first.
 
     A ridge is the mean of a Gaussian process, whose covariance given the labeled rows is
-    :math:`\Sigma`. A row's doubt is :math:`u_i = \sum_v p_{iv}(1 - p_{iv})`. The row chosen has the
-    largest :math:`\sum_j u_j \Sigma_{ij}^2 / (\Sigma_{ii} + \text{noise})`. It then counts as
-    labeled, so the next choice is unlike it. See :doc:`/notebooks/which_row`.
+    :math:`\Sigma`. A row's uncertainty is :math:`u_i = \sum_v p_{iv}(1 - p_{iv})`. The row chosen
+    has the largest :math:`\sum_j u_j \Sigma_{ij}^2 / (\Sigma_{ii} + \text{noise})`. It then counts
+    as labeled, so the next choice is unlike it. See :doc:`/notebooks/which_row`.
 
     Parameters
     ----------
