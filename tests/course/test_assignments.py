@@ -49,6 +49,7 @@ MISTAKES = {
         "q5_test": ("(1 + level) / 2", "level", 3),
         "q6_holm": ("np.maximum.accumulate", "np.array", 5),
     },
+    "a7_text": {"q8_count": ("(1 - chance) * ", "", 3)},  # as if drawn with replacement
     "a8_few_labels": {
         "q3_soft": ("c * (y >= 0)", "c", 7),  # unlabeled rows are pulled to zero
         "q5_posterior": (" - log.max(axis=1, keepdims=True)", "", 2),  # a far row underflows
@@ -297,6 +298,17 @@ def test_gaps_as_zeros_fail_and_em_leads_least_with_few_answers(capsys):
     assert np.argmin(em - vote) == 2 and em[0] > vote[0] + 0.05
 
 
+def test_only_the_weighted_count_is_unbiased(capsys):
+    notebook, cells = read("a7_text")
+    names = run_here(notebook, hidden=False)
+    capsys.readouterr()
+    exec(cells["counting_experiment"].source, names)
+    lines = capsys.readouterr().out.splitlines()
+    means = np.array([line.split()[-2] for line in lines[2:5]], dtype=float)
+    bias = abs(means - np.mean(names["tags"].sum(axis=1) > 1))
+    assert bias[2] < 0.005 and bias[:2].min() > 0.03
+
+
 def test_soft_labels_resist_wrong_ones_only_when_centred(capsys):
     notebook, cells = read("a8_few_labels")
     names = run_here(notebook, hidden=False)
@@ -315,6 +327,8 @@ def test_soft_labels_resist_wrong_ones_only_when_centred(capsys):
         ("q3_join", " / centred.diagonal().mean()\n", " * 2\n"),
         ("q5_unknown", "np.array(asked, dtype=int)", "np.unique(asked).astype(int)"),
         ("q6_spend", "(Sigma**2).sum(axis=1)", "Sigma.diagonal() ** 2"),
+        ("q8_count", "/ chance /", "/ chance.mean() /"),
+        ("q8_count", "(1 - chance) *", "(1 - chance.mean()) *"),
     ],
 )
 def test_the_hidden_tests_on_text_catch_what_the_visible_checks_pass(question, right, wrong):

@@ -212,6 +212,6 @@ def test_a_cell_reworded_after_the_release_is_not_the_students_text(tmp_path):
     nbformat.write(notebook, source)
     handout.cells[5].source += "\n\nMy answer is no."
     (path := tmp_path / "ann.ipynb").write_text(json.dumps(handout))
-    work = read_submission(Handin("ann", files=[path]), load_assignment(source, 0))
+    work = read_submission(Handin("ann", files=[path]), [load_assignment(source, 0)])
     assert [cell.id for cell in work.stray_text] == ["q2_text"]
     assert not work.answers and not work.notes

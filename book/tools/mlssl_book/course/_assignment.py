@@ -4,7 +4,7 @@ import copy
 import hashlib
 import re
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import nbformat
@@ -42,6 +42,12 @@ class Assignment:
     handout: NotebookNode
     questions: list[Question]
     earlier: list[str]
+    #: Empty, except in an edition that a later one has replaced.
+    edition: str = ""
+
+    def likeness(self, digests: set[str]) -> int:
+        """Count the cells of a student's copy that are as this edition handed them out."""
+        return len(digests & {*self.handout.metadata[STAMP]["cells"].split(), *self.earlier})
 
     def copy_for(self, seed: int) -> NotebookNode:
         """Return the students' copy, with a seed of one student's own."""
@@ -91,6 +97,16 @@ def load_assignment(path: Path, seed: int) -> Assignment:
     cells = " ".join(cell_digest(cell.source) for cell in handout.cells)
     handout.metadata[STAMP] = {"format": FORMAT, "name": path.stem, "seed": seed, "cells": cells}
     return Assignment(path.stem, seed, solution, handout, questions, earlier)
+
+
+def load_editions(path: Path, seed: int) -> list[Assignment]:
+    """Read a source notebook, and then its earlier editions, `earlier/NAME.EDITION.ipynb`."""
+    editions = [load_assignment(path, seed)]
+    for other in sorted(path.parent.glob("earlier/*.*.ipynb"), reverse=True):
+        name, _, edition = other.stem.rpartition(".")
+        if name == path.stem:
+            editions.append(replace(load_assignment(other, seed), name=name, edition=edition))
+    return editions
 
 
 def _read(path: Path, seed: int) -> tuple[NotebookNode, list[str]]:

@@ -6,7 +6,7 @@ from nbformat import NotebookNode
 
 from mlssl_book.course._assignment import Assignment, Question
 from mlssl_book.course._marks import Result
-from mlssl_book.course._record import Entry, Item, as_markdown
+from mlssl_book.course._record import Entry, Item, Record, as_markdown
 from mlssl_book.course._similar import code_digest
 
 
@@ -20,9 +20,30 @@ def items(assignment: Assignment) -> list[Item]:
     return found
 
 
+def carry_over(earlier: Record, editions: list[Assignment]) -> dict[str, Entry]:
+    """Return an earlier run's students. The edition that was then the latest may no longer be."""
+    stored = {(item.name, item.points, item.prompt) for item in earlier.questions}
+    for edition in editions:
+        if all((item.name, item.points, item.prompt) in stored for item in items(edition)):
+            for entry in earlier.students.values():
+                entry.edition = entry.edition or edition.edition
+            break
+    return earlier.students
+
+
+def set_questions(record: Record, editions: list[Assignment], used: set[str]) -> None:
+    """Give the gradebook a column for each question of the editions in use."""
+    asked = {edition.edition: items(edition) for edition in editions if edition.edition in used}
+    columns: dict[str, Item] = {}
+    for questions in asked.values():
+        for item in questions:
+            columns.setdefault(item.name, item)
+    record.questions, record.editions = list(columns.values()), asked if len(asked) > 1 else {}
+
+
 def entry_of(assignment: Assignment, result: Result) -> Entry:
     work = result.work
-    entry = Entry(notes=result.notes, file=work.file)
+    entry = Entry(notes=result.notes, file=work.file, edition=work.edition)
     for question in assignment.questions:
         cells = work.answers.get(question.answer, [])
         if question.written and cells:

@@ -65,15 +65,15 @@ def _content(
     book: Gradebook, record: Record, row: Row, final: float | None, typeset: Callable[[str], str]
 ) -> str:
     student = book.get(row, "student")
-    entry = record.students[student]
+    entry, questions = record.students[student], record.asked(student)
     parts = [f"<h1>{escape(record.assignment)}: {escape(book.get(row, 'name') or student)}</h1>"]
     tests = book.test_total(row)
     if final is not None:
-        parts.append(f"<p><b>{final:g} of {sum(q.points for q in record.questions):g}</b></p>")
+        parts.append(f"<p><b>{final:g} of {sum(q.points for q in questions):g}</b></p>")
     elif tests is None:
         parts.append("<p><b>This is not graded yet.</b> It is not a zero: ask your teacher.</p>")
     else:
-        most = sum(q.points for q in record.questions if not q.written)
+        most = sum(q.points for q in questions if not q.written)
         parts.append(f"<p><b>{tests:g} of {most:g}</b> from the tests.</p>")
     notes = list(entry.notes)
     if late := book.get(row, "late"):
@@ -83,7 +83,7 @@ def _content(
     if notes:
         parts.append(f"<ul>{''.join(f'<li>{escape(note)}</li>' for note in notes)}</ul>")
     if tests is not None:
-        for question in record.questions:
+        for question in questions:
             parts.append(_section(question, book, row, entry))
             if comment := book.get(row, comment_column(question.name)):
                 parts.append(f"<blockquote>{typeset(comment)}</blockquote>")

@@ -18,6 +18,8 @@ from mlssl_lib.readers import read_cells
 
 #: The columns that are no question's.
 OWN_COLUMNS = ("student", "name", "late", "adjustment", "similar", "check", "total", "note")
+#: In place of a mark, for a question that the student's edition lacks.
+NOT_SET = "not set"
 _FORMULA = re.compile(r"\s*[-=+@]")
 
 Row = list[str]
@@ -63,13 +65,19 @@ class Gradebook:
     """Rows, columns and titles that the teacher has added are written back as they were."""
 
     def __init__(self, path: Path, questions: list[Item]) -> None:
-        self.path, self.questions = path, questions
+        self.path = path
         self.titles: list[Row] = []
-        self.heading = ["student", *(inert(q.name) for q in questions), "total", "note"]
         self.rows: list[Row] = []
         self.separator, self.bom = ",", False
         if path.exists():
             self._read()
+        self.set_questions(questions)
+
+    def set_questions(self, questions: list[Item]) -> None:
+        """Say which columns hold marks. A new gradebook gets them as its heading."""
+        self.questions = questions
+        if not self.path.exists():
+            self.heading = ["student", *(inert(q.name) for q in questions), "total", "note"]
 
     def _read(self) -> None:
         cells = read_cells(self.path)
@@ -125,7 +133,8 @@ class Gradebook:
                 row.insert(at, "")
 
     def test_total(self, row: Row) -> float | None:
-        marks = [number(self.get(row, q.name)) for q in self.questions if not q.written]
+        cells = [self.get(row, q.name) for q in self.questions if not q.written]
+        marks = [number(cell) for cell in cells if cell != NOT_SET]
         return None if None in marks else sum(filter(None, marks))
 
 

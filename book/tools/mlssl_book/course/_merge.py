@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from mlssl_book.course._gradebook import Gradebook, Row, as_cell, number, same
+from mlssl_book.course._gradebook import NOT_SET, Gradebook, Row, as_cell, number, same
 from mlssl_book.course._handins import upload_number
 from mlssl_book.course._record import Entry, Record, entry_from_page
 from mlssl_book.course._similar import similarities
@@ -34,6 +34,10 @@ def merge(book: Gradebook, record: Record, outcomes: list[Outcome]) -> list[Outc
     rows = book.students()
     for student in rows.keys() - record.students.keys():
         record.students[student] = entry_from_page(book.path, student)
+    for student, row in rows.items():
+        if record.students[student].file:
+            for name in _not_set(record, student):
+                _write(book, row, record.students[student], name, NOT_SET)
     book.need("adjustment")
     current = {outcome.student for outcome in outcomes}
     told = []
@@ -63,8 +67,8 @@ def merge(book: Gradebook, record: Record, outcomes: list[Outcome]) -> list[Outc
             outcome.checks.append(f"{_STAND}, since {reason}")
             outcome.marks, outcome.entry.notes = {}, []
         else:
-            _update(book, row, before, outcome)
             record.students[outcome.student] = outcome.entry
+            _update(book, row, before, outcome, _not_set(record, outcome.student))
         entry = record.students[outcome.student]
         entry.upload = max(before.upload, outcome.upload, key=upload_number)
         if _write(book, row, entry, "check", "; ".join(outcome.checks)):  # the teacher's own words
@@ -78,6 +82,11 @@ def merge(book: Gradebook, record: Record, outcomes: list[Outcome]) -> list[Outc
     for student, remark in similarities(record, names_of).items():
         _write(book, rows[student], record.students[student], "similar", remark)
     return told
+
+
+def _not_set(record: Record, student: str) -> list[str]:
+    asked = {question.name for question in record.asked(student)}
+    return [question.name for question in record.questions if question.name not in asked]
 
 
 def _is_bare(book: Gradebook, row: Row, entry: Entry) -> bool:
@@ -96,7 +105,7 @@ def _why_not(book: Gradebook, row: Row, before: Entry, outcome: Outcome) -> str:
     return "they are for a later attempt" if 0 < upload_number(outcome.entry.file) < graded else ""
 
 
-def _update(book: Gradebook, row: Row, before: Entry, outcome: Outcome) -> None:
+def _update(book: Gradebook, row: Row, before: Entry, outcome: Outcome, not_set: list[str]) -> None:
     entry = outcome.entry
     entry.cells, entry.page = before.cells, before.page
     if book.get(row, "total") and number(book.get(row, "total")) == book.test_total(row):
@@ -107,7 +116,7 @@ def _update(book: Gradebook, row: Row, before: Entry, outcome: Outcome) -> None:
         _write(book, row, entry, column, text)
     for question in book.questions:
         name, mark = question.name, outcome.marks.get(question.name)
-        kept = _write(book, row, entry, name, as_cell(mark))
+        kept = _write(book, row, entry, name, NOT_SET if name in not_set else as_cell(mark))
         if kept and not question.written and mark is not None:
             outcome.checks.append(f"kept your {kept} for {name}, where the tests give {mark:g}")
         elif kept and before.file:

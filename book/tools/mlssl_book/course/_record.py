@@ -12,8 +12,8 @@ from mlssl_book.course._format import check_format
 from mlssl_book.course._handins import file_name, printable, upload_number
 from mlssl_lib._utils.files import atomic_path
 
-#: The version of this file. The second added `Entry.upload`.
-FORMAT = 2
+#: The version of this file. The second added `Entry.upload`, and the third the editions.
+FORMAT = 3
 
 
 @dataclass
@@ -46,6 +46,8 @@ class Entry:
     page: str = ""
     #: The name of the latest notebook on Canvas, which need not be the file that was graded.
     upload: str = ""
+    #: The edition that the student was set, or "" for the latest.
+    edition: str = ""
 
 
 @dataclass
@@ -55,6 +57,25 @@ class Record:
     questions: list[Item]
     roster: list[list[str]] | None = None
     students: dict[str, Entry] = field(default_factory=dict)
+    #: Each edition's questions, if the class was set several. `questions` then has every column.
+    editions: dict[str, list[Item]] = field(default_factory=dict)
+
+    def asked(self, student: str) -> list[Item]:
+        """Return the questions that this student was set."""
+        return self.editions.get(self.students[student].edition, self.questions)
+
+    def wordings(self) -> list[tuple[str, Item, list[str]]]:
+        """Return each wording of each question, with a label and the students who answered it."""
+        found: dict[tuple[object, ...], tuple[str, Item, list[str]]] = {}
+        for edition, questions in (self.editions or {"": self.questions}).items():
+            students = [
+                s for s, e in self.students.items() if e.file and self.asked(s) is questions
+            ]
+            for item in questions:
+                key = item.name, item.prompt, item.model, item.written and item.points
+                label = f"{item.name} (edition {edition})" if edition else item.name
+                found.setdefault(key, (label, item, []))[2].extend(students)
+        return list(found.values())
 
     def save(self, gradebook: Path) -> None:
         with atomic_path(record_path(gradebook)) as scratch:
@@ -82,7 +103,10 @@ def load_record(gradebook: Path) -> Record | None:
         for entry in students.values():
             if stored["format"] == 1 and upload_number(entry.file):
                 entry.upload = entry.file
-        return Record(stored["assignment"], stored["seed"], questions, stored["roster"], students)
+        record = Record(stored["assignment"], stored["seed"], questions, stored["roster"], students)
+        for edition, asked in stored.get("editions", {}).items():
+            record.editions[edition] = [Item(**item) for item in asked]
+        return record
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise ValueError(
             f"{path} cannot be read ({error}). Move it away, and grade again with --force. "

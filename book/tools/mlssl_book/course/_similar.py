@@ -57,11 +57,11 @@ def similarities(record: Record, names: dict[str, str]) -> dict[str, str]:
     """Return a remark, which may be empty, for each student whose answers are on record."""
     entries = {student: entry for student, entry in record.students.items() if entry.file}
     shared: dict[str, dict[str, list[str]]] = {student: defaultdict(list) for student in entries}
-    for question in record.questions:
+    for _, question, students in record.wordings():
         name = question.name
         if question.written:
             texts = {_MODEL: question.model} | {
-                s: e.answers.get(name, "") for s, e in entries.items()
+                s: entries[s].answers.get(name, "") for s in students
             }
             runs = {who: _runs(text) - _runs(question.prompt) for who, text in texts.items()}
             pairs = [
@@ -72,7 +72,7 @@ def similarities(record: Record, names: dict[str, str]) -> dict[str, str]:
             ]
         else:
             code = {_MODEL: code_digest(question.model)}
-            code |= {student: entry.code.get(name, "") for student, entry in entries.items()}
+            code |= {student: entries[student].code.get(name, "") for student in students}
             pairs = [(a, b) for a, b in combinations(code, 2) if code[a] and code[a] == code[b]]
         as_model = {b for a, b in pairs if a == _MODEL}
         for a, b in pairs:

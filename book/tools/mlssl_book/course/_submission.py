@@ -46,10 +46,11 @@ class Submission:
     #: The seed of this copy, and that of the release. They differ if each student had their own.
     seed: int | None = None
     course_seed: int | None = None
+    edition: str = ""
     file: str = field(default="", compare=False)
 
 
-def read_submission(handin: Handin, assignment: Assignment) -> Submission:
+def read_submission(handin: Handin, editions: list[Assignment]) -> Submission:
     """Read the one notebook among a student's files that answers the assignment."""
     files = handin.files
     notebooks = [path for path in files if ".ipynb" in map(str.lower, path.suffixes[-2:])]
@@ -61,7 +62,7 @@ def read_submission(handin: Handin, assignment: Assignment) -> Submission:
     refused = []
     for path in notebooks:
         try:
-            usable[path] = _read(path, assignment)
+            usable[path] = _read(path, editions)
         except ValueError as error:
             refused.append(f"{path.name}: {error}")
     attempts = [path for path, work in usable.items() if work.answers]
@@ -80,7 +81,8 @@ def read_submission(handin: Handin, assignment: Assignment) -> Submission:
     return work
 
 
-def _read(path: Path, assignment: Assignment) -> Submission:
+def _read(path: Path, editions: list[Assignment]) -> Submission:
+    name = editions[0].name
     try:
         if not path.is_file() or path.stat().st_size > _LARGEST_MB * 2**20:
             raise ValueError(f"not an ordinary file of at most {_LARGEST_MB} MB")
@@ -100,12 +102,15 @@ def _read(path: Path, assignment: Assignment) -> Submission:
         stamp = {"seed": next(lines, None)}
     else:
         check_format(stamp, "it")
-        if stamp.get("name") != assignment.name:
-            raise ValueError(f"it is the assignment {stamp.get('name')}, not {assignment.name}")
+        if stamp.get("name") != name:
+            raise ValueError(f"it is the assignment {stamp.get('name')}, not {name}")
     seeds = stamp.get("seed"), stamp.get("course_seed", stamp.get("seed"))
     if not all(seed is None or (type(seed) is int and 0 <= seed < 2**32) for seed in seeds):
         raise ValueError("its seed is damaged")
-    work = _merge(cells, {*str(stamp.get("cells")).split(), *assignment.earlier}, assignment)
+    released = set(str(stamp.get("cells")).split())
+    digests = released | {cell_digest(cell.source) for cell in cells}
+    assignment = max(editions, key=lambda edition: edition.likeness(digests))
+    work = _merge(cells, {*released, *assignment.earlier}, assignment)
     work.seed, work.course_seed = seeds
     return work
 
@@ -140,7 +145,7 @@ def _merge(cells: list[NotebookNode], released: set[str], assignment: Assignment
     first = next((p for p, cell in enumerate(given) if cell.cell_type == "code"), 0)
     first -= utils.is_solution(given[first])
 
-    work = Submission()
+    work = Submission(edition=assignment.edition)
     found: dict[int, list[NotebookNode]] = defaultdict(list)
     own: dict[int, list[Step]] = defaultdict(list)
     above = first

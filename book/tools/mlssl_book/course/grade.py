@@ -10,9 +10,9 @@ from pathlib import Path
 from joblib import cpu_count
 from tqdm import tqdm
 
-from mlssl_book.course._assignment import Assignment, load_assignment
+from mlssl_book.course._assignment import Assignment, load_editions
 from mlssl_book.course._confine import confinement
-from mlssl_book.course._entries import entry_of, items
+from mlssl_book.course._entries import carry_over, entry_of, items, set_questions
 from mlssl_book.course._feedback import write_feedback
 from mlssl_book.course._format import DEFAULT_SOURCE, find_notebooks, source_folder
 from mlssl_book.course._gradebook import Gradebook, editing
@@ -77,8 +77,8 @@ def grade(
     The course's seed is `seed`. If that is 0, it is the last run's, or else the commonest.
     """
     (path,) = find_notebooks(source_folder(source), [name])
-    assignment = load_assignment(path, seed)
-    earlier = _check_outputs(out, assignment, force)
+    editions = load_editions(path, seed)
+    assignment, earlier = editions[0], _check_outputs(out, editions, force)
     listed = read_roster(roster) if roster else None
     if earlier and earlier.roster and not listed:
         listed = Roster(earlier.roster)
@@ -92,15 +92,16 @@ def grade(
         works = {}
         for handin, outcome in zip(handins, outcomes, strict=True):
             try:
-                works[outcome.student] = read_submission(handin, assignment)
+                works[outcome.student] = read_submission(handin, editions)
             except ValueError as error:
                 outcome.entry.notes = [f"{NOT_GRADED}: {error}"]
 
     common = Counter(work.course_seed for work in works.values() if work.course_seed is not None)
     seed = seed or (earlier.seed if earlier else max(common, key=common.__getitem__, default=0))
     _check_seeds(outcomes, works, seed, listed)
-    if works:
-        _run(outcomes, works, assignment, seed, limits, jobs or cpu_count())
+    for edition in editions:
+        if own := {s: work for s, work in works.items() if work.edition == edition.edition}:
+            _run(outcomes, own, edition, seed, limits, jobs or cpu_count())
     if not any(outcome.marks for outcome in outcomes):
         return Graded(assignment, outcomes, None, len(handins))
 
@@ -111,7 +112,10 @@ def grade(
             outcomes.append(Outcome(person.student, entry, about=about, aliases=person.logins))
     record = Record(assignment.name, seed, items(assignment), listed.rows if listed else None)
     with editing(out, record.questions) as book:  # the teacher may have marked during the run
-        record.students = (load_record(out) or record).students
+        record.students = carry_over(load_record(out) or record, editions)
+        entries = [*record.students.values(), *(outcome.entry for outcome in outcomes)]
+        set_questions(record, editions, {entry.edition for entry in entries if entry.file})
+        book.set_questions(record.questions)
         if listed:
             _add_aliases(outcomes, book, listed)
         outcomes = merge(book, record, outcomes)
@@ -121,7 +125,7 @@ def grade(
     return Graded(assignment, outcomes, book, len(handins))
 
 
-def _check_outputs(out: Path, assignment: Assignment, force: bool) -> Record | None:
+def _check_outputs(out: Path, editions: list[Assignment], force: bool) -> Record | None:
     """Fail now, and not after the whole class has been run. Return the record of earlier runs."""
     if out.suffix.lower() != ".csv" or out.is_dir():
         raise ValueError(f"--out: {out} must name a .csv file")
@@ -130,11 +134,12 @@ def _check_outputs(out: Path, assignment: Assignment, force: bool) -> Record | N
             f"{out} exists. Choose another --out, or pass --force to merge this run into it. "
             "The other students' rows, and whatever you have typed, are kept."
         )
+    assignment = editions[0]
     record, book = load_record(out), Gradebook(out, items(assignment))
     if record:
         foreign = record.assignment != assignment.name
     else:
-        foreign = any(book.position(question.name) is None for question in book.questions)
+        foreign = all(any(book.position(q.name) is None for q in e.questions) for e in editions)
     if foreign:
         raise ValueError(f"{out} is not a gradebook of {assignment.name}. Choose another --out.")
     if feedback_folder(out).exists() and not feedback_folder(out).is_dir():

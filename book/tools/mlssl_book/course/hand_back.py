@@ -76,7 +76,7 @@ def hand_back(
             totals[student] = total
             stale = [q.name for q in record.questions if changed(q.name) in book.get(row, "check")]
             returned.remarks += [f"{who}: {changed(name)}" for name in stale]
-        written = [number(book.get(row, q.name)) for q in record.questions if q.written]
+        written = [number(book.get(row, q.name)) for q in record.asked(student) if q.written]
         parts = [book.test_total(row), None if None in written else sum(filter(None, written))]
         about = [student, book.get(row, "name"), book.get(row, "late")]
         ends = [book.get(row, "adjustment"), as_cell(total), status]
@@ -89,7 +89,9 @@ def hand_back(
     in_order = listing is not None and listing.kind == WORKSHEET
     tables = {"totals.csv": table}
     if listing:
-        marks = [(person, totals[student]) for student, person in people.items()]
+        most = sum(q.points for q in record.questions)  # an edition may be out of less
+        scale = {s: (most or 1) / (sum(q.points for q in record.asked(s)) or 1) for s in people}
+        marks = [(person, totals[student] * scale[student]) for student, person in people.items()]
         name = _FIRST if in_order else f"{listing.site.lower()}.csv"
         tables[name], remarks = upload_table(listing, record, marks, column, maximum)
         returned.remarks += remarks
@@ -136,14 +138,14 @@ def _write(out: Path, tables: dict[str, list[Row]], zips: dict[str, dict[str, st
 
 def _guess_record(gradebook: Path, source: Path | None) -> Record:
     """The first release kept no record, so its gradebooks are known by their columns."""
-    from mlssl_book.course._assignment import load_assignment
+    from mlssl_book.course._assignment import load_editions
     from mlssl_book.course._entries import items
 
     book, folder = Gradebook(gradebook, []), source_folder(source)
     for path in find_notebooks(folder, []):
-        questions = items(load_assignment(path, 0))
-        if all(book.position(question.name) is not None for question in questions):
-            return Record(path.stem, 0, questions)
+        for questions in map(items, load_editions(path, 0)):
+            if all(book.position(question.name) is not None for question in questions):
+                return Record(path.stem, 0, questions)
     raise ValueError(f"{gradebook} has the questions of no assignment in {folder}. Give --source.")
 
 
@@ -160,8 +162,8 @@ def _total(book: Gradebook, record: Record, row: Row) -> tuple[float | None, str
             f"number from {low:g} to {high:g}."
         )
 
-    most = sum(question.points for question in record.questions)
-    marks = {q.name: value(q.name, 0, q.points) for q in record.questions}
+    most = sum(question.points for question in record.asked(student))
+    marks = {q.name: value(q.name, 0, q.points) for q in record.asked(student)}
     typed, change = value("total", 0, 2 * most), value("adjustment", -most, most) or 0
     if same(book.get(row, "total"), record.students[student].cells.get("total", "")):
         typed = None

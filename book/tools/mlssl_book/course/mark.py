@@ -52,6 +52,7 @@ class Form(ThreadingHTTPServer):
         questions = [
             {
                 "name": question.name,
+                "label": label,
                 "points": question.points,
                 "prompt": html(question.prompt),
                 "model": html(question.model),
@@ -66,9 +67,10 @@ class Form(ThreadingHTTPServer):
                         "changed": changed(question.name) in book.get(row, "check"),
                     }
                     for student, row in rows.items()
+                    if student in students
                 ],
             }
-            for question in record.questions
+            for label, question, students in record.wordings()
             if question.written
         ]
         rest = {student: html(record.students[student].rest) for student in rows}
@@ -86,7 +88,8 @@ class Form(ThreadingHTTPServer):
         with editing(self.gradebook, self._record().questions) as book:
             record = self._record()
             row, entry = book.students().get(student), record.students.get(student)
-            points = {q.name: q.points for q in record.questions}.get(question)
+            asked = record.asked(student) if entry else []
+            points = {q.name: q.points for q in asked}.get(question)
             if row is None or entry is None or points is None:
                 raise ValueError(f"{self.gradebook} no longer has this answer: reload")
             if version != _version(entry, question):

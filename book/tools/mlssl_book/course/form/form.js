@@ -142,10 +142,16 @@ class Tab {
 
   refresh() {
     const marked = [...this.cards.values()].filter((card) => card.marked);
-    this.button.textContent = `${this.question.name}: ${marked.length} of ${this.cards.size}`;
+    this.button.textContent = `${this.question.label}: ${marked.length} of ${this.cards.size}`;
   }
 
   update(answers, rest) {
+    for (const [student, card] of this.cards) {
+      if (answers.some((answer) => answer.student === student)) continue;
+      for (const input of [card.mark, card.comment]) unsaved.delete(input); // they are now graded on another edition
+      card.article.remove();
+      this.cards.delete(student);
+    }
     for (const answer of answers) {
       const card = this.cards.get(answer.student);
       if (!card) this.cards.set(answer.student, new Card(this, answer, rest[answer.student]));
@@ -168,7 +174,9 @@ class Tab {
 async function load() {
   const { assignment, questions, rest } = await ask("state");
   document.title = one("h1").textContent = `Marking ${assignment}`;
-  questions.forEach((question, i) => (tabs[i] ??= new Tab(question)).update(question.answers, rest));
+  const sameAs = (first) => (other) => first.name === other.name && first.prompt === other.prompt && first.model === other.model;
+  for (const question of questions) if (!tabs.map((tab) => tab.question).some(sameAs(question))) tabs.push(new Tab(question));
+  for (const tab of tabs) tab.update(questions.find(sameAs(tab.question))?.answers ?? [], rest);
   await typeset();
 }
 
