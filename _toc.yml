@@ -68,16 +68,18 @@ parts:
     chapters:
       - file: book/manual/teaching
       - file: book/manual/syllabus
+      - file: book/assignments/a8_few_labels_page
       - file: book/assignments/a1_metrics_page
       - file: book/assignments/a2_rank_svm_page
       - file: book/assignments/a3_cccp_page
+      - file: book/assignments/a6_study_page
       - file: book/assignments/a4_fuzzy_page
       - file: book/assignments/a5_pairs_page
-      - file: book/assignments/a6_study_page
-      - file: book/assignments/a7_text_page
-      - file: book/assignments/a8_few_labels_page
       - file: book/assignments/a9_imperfect_page
+      - file: book/assignments/a7_text_page
       - file: book/assignments/project
+      - file: book/exams/exam1
+      - file: book/exams/exam2
   - caption: "Manual"
     chapters:
       - file: book/manual/book
