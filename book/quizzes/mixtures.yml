@@ -17,7 +17,7 @@
   because: The evidence averages over the parameters. The likelihood fits them, and so always grows with $K$.
   wrong:
     It is measured on rows that the fit has not seen.: No row is held out. The charge comes from the average.
-    It does not assume that the clusters are Gaussian.: It does, and that is why it cuts a curved group into several.
+    It does not assume that the clusters are Gaussian.: It does, and that is why it splits a curved group into several.
 
 - ask: The judge is reliable, yet `predict`, which sees only the features, breaks many of the pairs. What is the likely cause?
   right: No candidate has the right shape.

@@ -9,7 +9,7 @@
   right: A feature that describes each pixel's surroundings
   because: Each pixel is judged alone, and alone it is just light or dark.
   wrong:
-    More clusters: They would cut the two greys more finely, and each would still occur in both textures.
+    More clusters: They would divide the two greys more finely, and each would still occur in both textures.
     Fitting the centres on every pixel, and not on a sample: More of the same rows show nothing new.
 
 - ask: Every region of your picture has a numbered stroke. What should you try first?
