@@ -126,11 +126,11 @@ def penalties():
 
 
 def evidence():
-    prior = np.outer([0.8, 0.2], [0.3, 0.7])
-    joint, same = prior * np.where(np.eye(2), 0.9, 0.1), prior.trace()
-    yield from (*prior.diagonal(), same, 1 - 0.1, 1 - same, answer := joint.sum())
+    prior = np.outer([0.9, 0.1], [0.4, 0.6])
+    joint, same = prior * np.where(np.eye(2), 0.95, 0.05), prior.trace()
+    yield from (*prior.diagonal(), same, 1 - 0.05, 1 - same, answer := joint.sum())
     yield from (joint[0].sum() / answer, joint[:, 0].sum() / answer, prior[0, 0] / same)
-    yield from (second := 0.9 * 0.9 + 0.1 * 0.1, second / answer)
+    yield from (second := 0.8 * 0.95 + 0.2 * 0.05, second / answer)
 
 
 def imperfect():
