@@ -176,7 +176,7 @@ EXAMS = {
 
 def questions(exam):
     text = (Book().root / "book" / "exams" / f"{exam}.md").read_text(encoding="utf-8")
-    return [part.split("```{dropdown} Solution") for part in text.split("\n## ")[1:]]
+    return [part.split("```{admonition} Solution") for part in text.split("\n## ")[1:]]
 
 
 def numbers(text):
