@@ -20,7 +20,17 @@ _READING = (
     *("id_column", "ignore", "categories", "header", "sheet", "encoding", "decimal"),
     *("tag_separator", "blank_rows", "partial", "missing"),
 )
-_OUTPUTS = ("out", "ask", "review", "save", "report")
+
+#: Each flag that names an output, and the method of a result that writes it.
+_OUTPUTS = {
+    "out": "write",
+    "shares": "write_shares",
+    "held-out": "write_held_out",
+    "ask": "ask",
+    "review": "review",
+    "save": "save",
+    "report": "",
+}
 
 
 def _decimal(text: str) -> str:
@@ -87,9 +97,10 @@ def add_encoder(parser: argparse.ArgumentParser, *, fits: bool) -> None:
     parser.add_argument("--encoder", metavar="NAME|DIR|none", help=chooses if fits else finds)
 
 
-def add_asking(parser: argparse.ArgumentParser, what: str) -> None:
-    """Add the flags that write a sheet of questions, and read filled ones."""
-    add = parser.add_argument_group("asking").add_argument
+def add_asking(parser: argparse.ArgumentParser, what: str) -> argparse._ArgumentGroup:
+    """Add the flags that write a sheet of questions and read filled ones. Return their group."""
+    group = parser.add_argument_group("asking")
+    add = group.add_argument
     add("--ask", type=Path, metavar="SHEET", help=f"write the next {what}, as .csv or .xlsx")
     add("--batch", type=at_least(int, 1), metavar="N", help="how many to ask (default: 10)")
     add(
@@ -100,11 +111,13 @@ def add_asking(parser: argparse.ArgumentParser, what: str) -> None:
         metavar="SHEET",
         help="filled sheets, or corrected outputs",
     )
+    return group
 
 
 def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
     """Return those of some options that were given."""
-    return {name: value for name in names if (value := getattr(args, name, None)) is not None}
+    values = {name: getattr(args, name.replace("-", "_"), None) for name in names}
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def reading(args: argparse.Namespace) -> dict[str, Any]:
@@ -129,7 +142,7 @@ def check_outputs(args: argparse.Namespace, inputs: list[Any], *, image: bool = 
         if not folder.is_dir() or not os.access(folder, os.W_OK):
             raise ValueError(f"--{flag} {path}: cannot write in {folder}.")
         taken.append(path)
-    for flag, path in given(args, "out", "ask", "review").items():
+    for flag, path in given(args, "out", "ask", "review", "shares", "held-out").items():
         suffix = path.suffix.lower()
         if image and suffix != ".png":
             raise ValueError(f"--{flag} {path}: an image's segments are written as a .png file.")
@@ -160,7 +173,7 @@ def finish(args: argparse.Namespace, result: "Classification | Clustering | Segm
             if flag == "report":
                 workflows.write_report(result, args.file.name, scratch)
             else:
-                getattr(result, flag.replace("out", "write"))(scratch)
+                getattr(result, _OUTPUTS[flag])(scratch)
         for flag, path in outputs.items():  # again, as a person may have saved it during the fit
             workflows.check_replaceable(path, f"--{flag}", getattr(result, "table", None))
     print(result, *(f"Warning: {warning.message}" for warning in caught), sep="\n")

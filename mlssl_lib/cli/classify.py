@@ -44,7 +44,13 @@ def register(commands: argparse._SubParsersAction) -> None:
     add("--describe", type=Path, metavar="FILE", help="a sentence for each tag: `tag: sentence`")
     add("--coders", metavar="COLUMNS", help="columns of opinions, from people or machines")
     add("--review", type=Path, metavar="SHEET", help="write the labeled rows most likely wrong")
-    add_asking(parser, "rows to label")
+    add = add_asking(parser, "rows to label").add_argument
+    add("--random", dest="at_random", action="store_true", help="draw them at random")
+    add = parser.add_argument_group("counting").add_argument
+    add("--shares", type=Path, metavar="OUT.csv", help="each tag's share, with a 95%% interval")
+    add("--by", metavar="COLUMN", help="also each group's shares, and their differences")
+    add("--population", action="store_true", help="intervals for a population behind FILE")
+    add("--held-out", type=Path, metavar="OUT.csv", help="probabilities blind to a row's own label")
     add = add_labeled_reading(parser).add_argument
     add("--partial", choices=["negative", "unlabeled"], help="how to read partly labeled rows")
     parser.set_defaults(run=_classify)
@@ -70,12 +76,15 @@ def register(commands: argparse._SubParsersAction) -> None:
 
 
 def _classify(args: argparse.Namespace) -> None:
+    if args.at_random and not args.ask:
+        raise ValueError("--random says how to draw a sheet. Name the sheet with --ask.")
     check_outputs(args, [args.file, args.labels, args.describe])
     from mlssl_lib._utils.compile import announce_compiling
     from mlssl_lib.workflows import classify
 
     options = given(args, "method", "seed", "encoder", "describe", "answers", "batch")
     options |= given(args, "probabilities", "tags_per_row", "coders") | reading(args)
+    options |= given(args, "by", "population", "at_random")
     with announce_compiling():
         finish(args, classify(args.file, label_choice(args.labels), progress=True, **options))
 

@@ -1,4 +1,4 @@
-"""The sets of texts: NLU++'s JSON files, or CSV files of a text and its tags."""
+"""The sets of texts: NLU++'s JSON files, SIB-200's TSV, or CSV files of a text and its tags."""
 
 import json
 import os
@@ -22,6 +22,9 @@ def text_set(paths: list[Path]) -> TextSet:
         if path.suffix == ".csv":
             table = pd.read_csv(path, dtype=str, keep_default_na=False).to_numpy()
             rows += [(text, tags.split(";"), fold) for text, tags in table[:, :2]]
+        elif path.suffix == ".tsv":
+            table = pd.read_csv(path, sep="\t")
+            rows += [(text, [tag], fold) for text, tag in table[["text", "category"]].to_numpy()]
         elif path.name == "ontology.json":
             described = json.loads(path.read_bytes())["intents"]
         else:

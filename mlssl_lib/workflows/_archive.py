@@ -27,14 +27,15 @@ from mlssl_lib.features import Views
 from mlssl_lib.readers import check_size, first_bytes, refusing
 
 #: `_upgrade` says what each version changed.
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 
 _HEADER = "mlssl.json"
 
 #: The library's steps, and those of this package.
 STEPS = registry.STEPS | {
     "tagger": registry.Step(
-        ".workflows._tagging.tagger:Tagger", "names steps calibration familiar sharpness"
+        ".workflows._tagging.tagger:Tagger",
+        "names steps calibration familiar sharpness row_calibration",
     ),
     "familiar": registry.Step(
         ".workflows._tagging.novelty:Familiar", "centres unlabeled limit spread"

@@ -19,7 +19,9 @@ FORMAT_VERSION = 2
 
 _CHECK = re.compile(r"v(\d{1,6})-(\w+)((?:-\w+)*)(?:\s+mlssl:\w+)?")
 _SOURCES = {"given", "answered", "predicted", "partly given", "coders"}
-_ANSWERS = re.compile(r"(score|probability|membership)_.+|membership|probability|far|distance")
+_ANSWERS = re.compile(
+    r"(score|probability|membership)_.+|membership|probability|far|distance|confidence"
+)
 
 
 class Check(NamedTuple):

@@ -76,7 +76,7 @@ def write_table(
 def _write_csv(table: pd.DataFrame, path: Path, for_editing: bool, after_first: str) -> None:
     encoding = "utf-8-sig" if for_editing and not table.to_csv().isascii() else "utf-8"
     columns = [
-        map("{:.6g}".format, values.tolist())
+        (f"{value:.6g}" if value == value else "" for value in values.tolist())
         if values.dtype.kind == "f"
         else map(_inert, map(str, values.tolist()))
         for _, values in table.items()
@@ -120,7 +120,8 @@ def _write_workbook(table: pd.DataFrame, path: Path, fitted: bool) -> None:
         columns = (_rounded(c) if c.dtype.kind == "f" else c.tolist() for _, c in table.items())
         for line, row in enumerate(zip(*columns, strict=True), 1):
             for j, (write, value) in enumerate(zip(writers, row, strict=True)):
-                write(line, j, value)
+                if value == value:
+                    write(line, j, value)
 
 
 def _rounded(values: pd.Series) -> list[float]:

@@ -39,6 +39,10 @@ def write_report(
     pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     pages.globals |= {"tags": _tags, "cluster_map": _map, "galleries": _galleries}
     pages.globals |= {"picture": data_address, "listed": LISTED}
+    if kind == "classification":
+        from mlssl_lib.workflows._tagging.summary import Summary
+
+        pages.globals["summary"] = Summary(cast("Classification", result))
     page = pages.get_template(f"{kind}.html")
     with atomic_path(path) as scratch:
         text = page.render(result=result, name=name, version=__version__, seal=BLANK)

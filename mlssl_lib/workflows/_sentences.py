@@ -124,6 +124,24 @@ def _short(model: object) -> str:
     return Path(str(model)).name if Path(str(model)).is_absolute() else str(model)
 
 
+def describe_encoders(columns: Columns, sentences: TransformerMixin | None) -> str:
+    """Say in a paper's words what read the text and the pictures."""
+
+    def named(model: object, revision: str | None, checksum: str | None) -> str:
+        which = f"revision {revision}" if revision else checksum and f"checksum {checksum}"
+        return f"the encoder {_short(model)}" + (f" ({which})" if which else "")
+
+    said = []
+    if columns.names("text"):
+        facts = (getattr(sentences, name, None) for name in ("revision_", "checksum_"))
+        encoder = sentences and f", and by {named(getattr(sentences, 'model', sentences), *facts)}"
+        said.append(f"Text was represented by word and character n-grams{encoder or ''}.")
+    if (own := columns.picture_encoder) and columns.names("picture"):
+        encoder = named(own["model"], own["revision"], own["checksum"])
+        said.append(f"Pictures were represented by {encoder}.")
+    return " ".join(said)
+
+
 def name_of(sentences: TransformerMixin | None) -> dict[str, str | None] | None:
     """Return what a file says of an encoder."""
     if sentences is None:

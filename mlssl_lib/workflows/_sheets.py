@@ -60,9 +60,12 @@ def several(sheets: Sheets) -> list[File | pd.DataFrame]:
 
 
 def question_sheet(
-    source: Source, rows: np.ndarray, suggestions: Sequence[str], blanks: list[str]
+    source: Source, rows: np.ndarray, suggestions: Sequence[str], blanks: list[str], mark: str = ""
 ) -> pd.DataFrame:
-    """Return a line for each row of `rows`, which has one column of positions, or two."""
+    """Return a line for each row of `rows`, which has one column of positions, or two.
+
+    Each line's check ends in any `mark`.
+    """
     table, sides = source.table, rows.shape[1]
     names = dict.fromkeys([*table.ids, *(n for n in table.names if n not in source.hidden)])
     taken = ["row"] if sides == 2 else ["row", "suggestion", "check", *blanks]
@@ -75,6 +78,7 @@ def question_sheet(
     }
     lines = view.astype(str).to_numpy().reshape(len(rows), sides * view.shape[1]).tolist()
     checks = write_checks((digest(json.dumps(line), KEY) for line in lines), suggestions)
+    checks = [f"{check}-{mark}" if mark else check for check in checks]
     empty = {name: np.full(len(rows), "", dtype=object) for name in blanks}
     return pd.DataFrame(sheet | {"suggestion": suggestions} | empty | {"check": checks})
 
@@ -112,6 +116,12 @@ class Sheet:
     def place(self, line: int | np.integer) -> str:
         """Name a line, for a message."""
         return f"{self.table.path}, {self.table.unit} {self.table.lines[line]}"
+
+    def marks(self) -> list[str]:
+        """Return the mark that `question_sheet` gave to each line, or ""."""
+        if self.is_output or not (name := check_column(self.table)):
+            return [""] * len(self.table.lines)
+        return ["".join(check.answers[1:]) for check in read_checks(self.table, name)]
 
     def lines(self, names: Iterable[str]) -> list[Line]:
         """Return every line, with the columns among `names` spelt as they are there."""

@@ -2,7 +2,8 @@
 
 Version 2 added how the numbers and the text of the file were read. Version 3 added free text, the
 calibration, and the models that cluster. Version 4 has one shape for both tasks, and
-added pictures, and the reading of a long text in windows.
+added pictures, and the reading of a long text in windows. Version 5 added the calibration of a
+whole row.
 """
 
 from typing import Any
@@ -13,8 +14,15 @@ Json = dict[str, Any]
 
 def upgrade(header: Json) -> Json:
     """Return a header of any version in the present one."""
-    if header["format_version"] >= 4:
-        return header
+    if header["format_version"] < 4:
+        header = _as_version_4(header)
+    kind, fields = header["head"]["step"]
+    if kind == "tagger":
+        fields.setdefault("row_calibration", None)
+    return header
+
+
+def _as_version_4(header: Json) -> Json:
     parts = _clusterer(header) if header.get("task") == "cluster" else _tagger(header)
     scaler, head, (rows, answers) = parts
     probe = rows if "views" in rows else {"views": {"dict": {"columns": rows}}}

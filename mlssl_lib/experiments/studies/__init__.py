@@ -4,6 +4,7 @@ from mlssl_lib.experiments._study import Study
 from mlssl_lib.experiments.studies.ablation import ABLATION
 from mlssl_lib.experiments.studies.asking import ASKING
 from mlssl_lib.experiments.studies.clustering import CLUSTERING, QUESTIONS
+from mlssl_lib.experiments.studies.counting import COUNTING
 from mlssl_lib.experiments.studies.few_labels import FEW_LABELS
 from mlssl_lib.experiments.studies.imperfect import IMPERFECT
 from mlssl_lib.experiments.studies.multilabel import COMPARISON, SPLITS, STATISTICS
@@ -23,6 +24,7 @@ STUDIES: list[Study] = [
     TEXT,
     ASKING,
     IMPERFECT,
+    COUNTING,
     FEW_LABELS,
     CLUSTERING,
     QUESTIONS,

@@ -12,7 +12,7 @@ from mlssl_lib.labels import Labels
 from mlssl_lib.workflows._tagging.methods import Problem
 from mlssl_lib.workflows._tagging.one_tag import has_one_tag
 from mlssl_lib.workflows._tagging.opinions import Opinions
-from mlssl_lib.workflows._tagging.supervision import Tags
+from mlssl_lib.workflows._tagging.tags import Tags
 
 #: Each row of a confusion matrix leans on its coder's overall error rate by so many answers.
 POOLING = 10

@@ -17,8 +17,9 @@ from mlssl_lib.readers import split_known
 from mlssl_lib.workflows._form import Answer, Form, sheet_and_tab
 from mlssl_lib.workflows._output import tag_cells
 from mlssl_lib.workflows._sheets import Line, Sheet
+from mlssl_lib.workflows._tagging.answers import filled_tags
 from mlssl_lib.workflows._tagging.result import Classification
-from mlssl_lib.workflows._tagging.supervision import Tags, filled_tags
+from mlssl_lib.workflows._tagging.tags import Tags
 from mlssl_lib.workflows._tagging.task import classify
 
 
@@ -69,8 +70,8 @@ class Labeler(Form[Classification]):
 
     @property
     def known(self) -> Tags:
-        assert self.result._known  # only the result of `predict` has none
-        return self.result._known
+        assert self.result._counting  # only the result of `predict` has none
+        return self.result._counting.tags
 
     def saved_answers(self, sheet: Sheet) -> list[Answer | None]:
         lines = filled_tags(sheet, self.result._source, self.known, self.result.data.label_names)

@@ -12,6 +12,7 @@ from mlssl_lib._utils.arrays import Matrix
 from mlssl_lib.features import Flatten, Views
 from mlssl_lib.labels import Labels
 from mlssl_lib.registry import CLASSIFIERS
+from mlssl_lib.shares import cross_fit
 from mlssl_lib.text import ViewRidge
 from mlssl_lib.workflows._model import as_input
 from mlssl_lib.workflows._output import warnings_as
@@ -20,6 +21,7 @@ from mlssl_lib.workflows._tagging.control import JointLogistic
 from mlssl_lib.workflows._tagging.one_tag import OneTag, only_top
 from mlssl_lib.workflows._tagging.validation import (
     ALONE,
+    FEW_ROWS,
     FEWEST,
     CrossValidation,
     Entry,
@@ -137,6 +139,14 @@ class Problem:
         else:
             P[rows] = multilabel.probabilities(scores, multilabel.calibrate(scores, labels.Y))
         return P
+
+    def cross_fitted(self) -> np.ndarray:
+        """Return probabilities for every row, labeled or not, by `cross_fit` with a ridge."""
+        last, count = self._steps("recommended")[-1], self.labels.labeled.sum()
+        last.set_params(**{"adapt": False} if self.scaled.is_text else {"n_optional": 0})
+        parts = 10 if count <= FEW_ROWS else 5 if count <= 5 * FEW_ROWS else 2
+        with warnings_as([]):
+            return cross_fit(last, as_input(self.scaled), self.labels, parts, self.seed)
 
     def _steps(self, method: str) -> list[BaseEstimator]:
         """Return the unfitted steps that follow the scaler."""

@@ -116,7 +116,7 @@ def _limit(cosines: np.ndarray, alarms: float, margin: float) -> tuple[float, fl
     return float(min(counted, (counted + normal) / 2)) - (margin + 0.01) * spread, spread
 
 
-def confidence(excess: np.ndarray) -> np.ndarray:
+def familiarity(excess: np.ndarray) -> np.ndarray:
     """Return the factor on a row's probabilities, which falls quickly once the row is far."""
     return np.where(excess > 0, 0.8 * np.exp(-1.5 * excess.clip(0, 9)), 1)
 
@@ -128,7 +128,7 @@ def are_unlike(X: Views, labels: Labels, far: np.ndarray, seed: int) -> bool:
     sets can be told apart by which mean a row is nearer to, well and far beyond chance.
     """
     order = np.random.default_rng(seed).permutation(len(X))
-    sets = [order[labels.sampled[order] == side][:SAMPLE] for side in (True, False)]
+    sets = [order[side[order]][:SAMPLE] for side in (labels.sampled, ~labels.labeled)]
     if min(sizes := [*map(len, sets)]) < FEWEST:
         return False
     share = far[sets[1]].mean()

@@ -12,7 +12,8 @@ from mlssl_lib.multilabel import suggest_rows
 from mlssl_lib.workflows._output import tag_cells
 from mlssl_lib.workflows._sheets import question_sheet
 from mlssl_lib.workflows._source import Source
-from mlssl_lib.workflows._tagging.supervision import Tags, answer_columns
+from mlssl_lib.workflows._tagging.answers import answer_columns
+from mlssl_lib.workflows._tagging.tags import Tags
 
 #: The choice is made among so many of the most uncertain rows, given so many of the labeled ones.
 POOL = 1000
@@ -37,8 +38,10 @@ def rows_to_label(
     return rows[suggest_rows(kernel, labels.labeled[rows], P[rows], count, noise)]
 
 
-def row_sheet(source: Source, tags: Tags, rows: np.ndarray, predicted: np.ndarray) -> pd.DataFrame:
+def row_sheet(
+    source: Source, tags: Tags, rows: np.ndarray, predicted: np.ndarray, mark: str = ""
+) -> pd.DataFrame:
     """Return the sheet for `rows`. The labels take the shape that they have in the file."""
     names = source.data.label_names
     blanks = answer_columns(names if tags.is_wide else tags.columns[:1])
-    return question_sheet(source, rows[:, None], tag_cells(predicted[rows], names), blanks)
+    return question_sheet(source, rows[:, None], tag_cells(predicted[rows], names), blanks, mark)

@@ -1,4 +1,4 @@
-"""What `classify` and `predict` return, and its summary."""
+"""What `classify` and `predict` return."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,23 +9,20 @@ import numpy as np
 import pandas as pd
 
 from mlssl_lib._utils.files import File
-from mlssl_lib._utils.wording import counted, listed
 from mlssl_lib.features import Views
-from mlssl_lib.labels import Labels
 from mlssl_lib.workflows._model import Model
-from mlssl_lib.workflows._output import LISTED, printable, tag_cells
+from mlssl_lib.workflows._output import tag_cells, write_table
 from mlssl_lib.workflows._result import Result, write_sheet
 from mlssl_lib.workflows._seal import check_replaceable
 from mlssl_lib.workflows._source import Source
-from mlssl_lib.workflows._tagging.supervision import Tags
-from mlssl_lib.workflows._tagging.validation import MEASURES
-from mlssl_lib.workflows._tagging.verdict import FEW
+from mlssl_lib.workflows._tagging.counting import Counting
+from mlssl_lib.workflows._tagging.summary import Summary
 
 if TYPE_CHECKING:
     from mlssl_lib.workflows._tagging.tagger import Tagger
 
-#: A summary rates at most this many tags.
-RATED = 100
+#: Of the files of shares and of held-out probabilities.
+FORMAT_VERSION = 1
 
 
 class Predictions(NamedTuple):
@@ -34,6 +31,7 @@ class Predictions(NamedTuple):
     scores: np.ndarray
     predicted: np.ndarray
     probabilities: np.ndarray
+    confidence: np.ndarray
     far: np.ndarray
     blank: np.ndarray
 
@@ -48,7 +46,8 @@ class Classification(Result):
         A row for each of the file's: its position, IDs, `tags`, `source` ("given",
         "answered", "partly given", "coders" or "predicted"),
         a `score_<label>` for each label, if they were wanted a
-        `probability_<label>` for each, and whether the row is `far` from the labeled ones.
+        `probability_<label>` for each, whether the row is `far` from the labeled ones, and the
+        `confidence`, which is the probability that all its tags are right.
     data : Dataset
         The file as it was read, with the notes on how.
     scores, predicted : ndarray of shape (n, q)
@@ -60,8 +59,10 @@ class Classification(Result):
     next_rows : ndarray
         The positions of the rows most worth labeling next.
     per_tag : DataFrame
-        Each tag's `examples`, its cross-validated `precision` and `recall`, and any `doubt`, which
-        is a reason not to trust it. It is empty whenever `estimate` is.
+        Each tag's `examples`, its cross-validated `precision` and `recall`, any `doubt`, which is a
+        reason not to trust it, and a `verdict`: "good", "poor", "unclear" or "not yet tested". Each
+        rate has a 95% interval and a count, as in `recall low`, `recall high` and `recall rows`.
+        It is empty whenever `estimate` is.
     verdict : str
         How far to trust the predictions. It is empty after `predict`.
     probabilities : ndarray of shape (n, q), or None
@@ -83,9 +84,11 @@ class Classification(Result):
     coders: pd.DataFrame = field(kw_only=True, default_factory=pd.DataFrame)
     _coding: list[str] = field(kw_only=True, default_factory=list)
     _review: Callable[[], pd.DataFrame] = field(kw_only=True, default=pd.DataFrame)
-    _known: Tags | None = field(kw_only=True, default=None)
+    _accepting: Callable[[], pd.DataFrame] = field(kw_only=True, default=pd.DataFrame)
+    _methods: Callable[[], str] = field(kw_only=True, default=str)
+    _counting: Counting | None = field(kw_only=True, default=None)
     _bought: str = field(kw_only=True, default="")
-    _unlike: bool = field(kw_only=True, default=False)
+    _at_random: bool = field(kw_only=True, default=False)
     _blank: np.ndarray = field(kw_only=True)
 
     @classmethod
@@ -105,7 +108,10 @@ class Classification(Result):
         answers |= {f"score_{name}": found.scores[:, v] for v, name in enumerate(tagger.names)}
         for v, name in enumerate(tagger.names if probabilities else []):
             answers[f"probability_{name}"] = found.probabilities[:, v]
-        table = source.beside(answers | {"far": found.far})
+        answers["far"] = found.far
+        if tagger.is_calibrated:
+            answers["confidence"] = found.confidence
+        table = source.beside(answers)
         return cls(
             table,
             source.data,
@@ -136,110 +142,51 @@ class Classification(Result):
             raise ValueError(f"--review {path}: there is no labeled row left to review.")
         write_sheet(self.doubtful, path)
 
+    @property
+    def shares(self) -> pd.DataFrame:
+        """Each `tag`'s `share` of the rows, with a 95% interval from `low` to `high`.
+
+        With `by`, there is a line for each `group`, and one of the `kind` "difference" for each
+        two. The interval is NaN unless the labeled rows can be a random sample.
+        """
+        return self._counting.table if self._counting else pd.DataFrame()
+
+    @cached_property
+    def held_out(self) -> pd.DataFrame:
+        """For each counted row, `probability_<label>` from a ridge that did not see its labels.
+
+        `label_<label>` is 1, 0, or -1 if unknown, and `labeled` is "random", "other" or blank.
+        """
+        return self._counting.held_out() if self._counting else pd.DataFrame()
+
+    @cached_property
+    def accept(self) -> pd.DataFrame:
+        """How many are wholly right, of the predicted `rows` that have a `confidence` or more.
+
+        `likely` is the expected count, and `at least` a 95% lower bound. It is empty without a test
+        on rows that can be a random sample.
+        """
+        return pd.DataFrame() if self._counting and self._counting.fault else self._accepting()
+
+    @property
+    def methods(self) -> str:
+        """A paragraph for a paper, on how the tags and their shares were found."""
+        return self._methods()
+
+    def write_shares(self, path: File) -> None:
+        """Write `shares` as CSV or a workbook."""
+        _write_versioned(self.shares, path, "--shares")
+
+    def write_held_out(self, path: File) -> None:
+        """Write `held_out` as CSV or a workbook."""
+        _write_versioned(self.held_out, path, "--held-out")
+
     def __repr__(self) -> str:
-        lines = [self._read(), *(f"  {note}" for note in self.data.notes)]
-        lines += ["", *self._coding] * bool(self._coding)
-        if self.verdict:
-            lines += ["", self.verdict, *self._measures(), *self._tags(), *self._doubts(), ""]
-        lines += self._outcome()
-        if len(self.next_rows):
-            lines.append("Rows most worth labeling next, counted from 0:")
-            rows = [self._row(row) for row in self.next_rows[:LISTED]]
-            lines += [f"  {row}" for row in ([", ".join(rows)] if self._texts is None else rows)]
-        return printable(lines)
+        return str(Summary(self))
 
-    def _read(self) -> str:
-        (n, d), q = self.data.X.shape, self.data.Y.shape[1]
-        labeled = Labels.of(self.data.Y).labeled.sum()
-        return (
-            f"Read {counted(n, 'row')} ({labeled:,} labeled), {counted(d, 'feature')} and "
-            f"{counted(q, 'label')}."
-        )
 
-    def _outcome(self) -> list[str]:
-        """Say what became of the unlabeled rows."""
-        free = ~Labels.of(self.data.Y).labeled
-        if not free.any():
-            return ["Every row was labeled already, so none was predicted."]
-        bare, far = int((~self.predicted[free].any(axis=1)).sum()), int(self.table["far"].sum())
-        lines = [f"Predicted {counted(free.sum(), 'row')}; {bare:,} got no tag."]
-        texts, pictures = [""] * self._blank.sum(), self._model.columns.names("picture")
-        if self._texts is not None and not pictures:
-            texts = [*self._texts[self._blank]]
-        if empty := texts.count(""):
-            why = "for want of a picture" if pictures else "for being blank"
-            lines.append(f"Left with no tag, {why}: {counted(empty, 'row')}.")
-        if stock := [*filter(None, texts)]:
-            said = listed(dict.fromkeys(stock), 3)
-            lines.append(f"Left with no tag, for saying only {said}: {counted(len(stock), 'row')}.")
-        lines += filter(None, [self._bought] * (not self._unlike))
-        tagger, untaught = cast("Tagger", self._model.head), free.all() and self.verdict
-        if tagger.sharpness is not None or getattr(tagger.steps[-1], "never_empty_", False):
-            who = "Every" if untaught else "The labeled rows nearly all have a tag, so every"
-            lines.append(f"{who} row that is not blank was given its likeliest, even if none fits.")
-        if far:
-            others = "most" if untaught else "the labeled"
-            lines.append(
-                f"Far from {others} rows, and marked in the column far: {counted(far, 'row')}. "
-                "Their tags are guesses, and their probabilities are lowered."
-            )
-        return lines
-
-    def _measures(self) -> list[str]:
-        if self.estimate.empty:
-            return []
-        measures = self._shown()
-        lines = [
-            f"{self._tested_on()} (1 is best; +/- two standard errors):",
-            f"  {'method':21}" + "".join(f"{measure:>19}" for measure in measures),
-        ]
-        for name, row in self.estimate.iterrows():
-            cells = [f"{row[m]:.2f} +/- {row[m + ' spread']:.2f}" for m in measures]
-            lines.append(f"  {name:21}" + "".join(f"{cell:>19}" for cell in cells))
-        return [*lines, "  It can miss by more, above all if the labeled rows are no fair sample."]
-
-    def _shown(self) -> list[str]:
-        """Return the measures to show. With one tag a row, accuracy says it all."""
-        measures = [measure for measure in MEASURES if measure in self.estimate]
-        return ["accuracy"] if "accuracy" in measures else measures
-
-    def _tested_on(self) -> str:
-        labels = cast(Tags, self._known).labels
-        fair = " that were not asked for" if labels.asked.any() else ""
-        fair = " that are trusted" if fair and len(self.coders) else fair
-        only = ", which says nothing of the others" if self._unlike else ""
-        return f"Cross-validated on {labels.sampled.sum():,} labeled rows{fair}{only}"
-
-    def _tags(self) -> list[str]:
-        if self.per_tag.empty:
-            return []
-        lines = ["", "  examples  precision  recall  tag"]
-        for name, examples, *shares, _ in self.per_tag[:RATED].itertuples():
-            precision, recall = ("-" if np.isnan(share) else f"{share:.2f}" for share in shares)
-            lines.append(f"  {examples:8,}  {precision:>9}  {recall:>6}  {name}")
-        if len(self.per_tag) > RATED:
-            lines.append(f"  and {counted(len(self.per_tag) - RATED, 'rarer tag')}")
-        return lines
-
-    def _doubts(self) -> list[str]:
-        if self.per_tag.empty:
-            return self._rare(Labels.of(self.data.Y).observed)
-        doubts = self.per_tag.index.groupby(self.per_tag["doubt"].to_numpy())
-        return [
-            f"Do not trust {listed(names, RATED, 300)}: {doubt}."
-            for doubt, names in doubts.items()
-            if doubt
-        ]
-
-    def _rare(self, Y: np.ndarray) -> list[str]:
-        if not len(Y):
-            return []
-        names, counts = np.array(self.data.label_names, dtype=object), Y.sum(axis=0)
-        groups = {
-            "Labels with no example to learn from": counts == 0,
-            f"Labels with too few examples (under {FEW})": (counts > 0) & (counts < FEW),
-            "Labels that every labeled row has": counts == len(Y),
-        }
-        return [
-            f"{text}: {listed(names[has], 30, 300)}." for text, has in groups.items() if has.any()
-        ]
+def _write_versioned(table: pd.DataFrame, path: File, flag: str) -> None:
+    check_replaceable(path)
+    if table.empty:
+        raise ValueError(f"{flag} needs labeled rows. Draw some with --ask SHEET --random.")
+    write_table(table.assign(mlssl_format=f"v{FORMAT_VERSION}"), path, sealed=True)

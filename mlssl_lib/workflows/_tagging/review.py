@@ -6,9 +6,10 @@ import pandas as pd
 from mlssl_lib.labels import Labels
 from mlssl_lib.workflows._output import tag_cells
 from mlssl_lib.workflows._source import Source
+from mlssl_lib.workflows._tagging.answers import REVIEWED
 from mlssl_lib.workflows._tagging.methods import Problem
 from mlssl_lib.workflows._tagging.questions import row_sheet
-from mlssl_lib.workflows._tagging.supervision import REVIEWED, Tags
+from mlssl_lib.workflows._tagging.tags import Tags
 
 WHY = ("it may be wrong", "the coders disagree", "a tag was never checked")
 

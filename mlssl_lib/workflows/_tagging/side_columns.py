@@ -20,7 +20,7 @@ from mlssl_lib.text import TextViews
 from mlssl_lib.workflows._boilerplate import holders
 from mlssl_lib.workflows._columns import Columns
 from mlssl_lib.workflows._sentences import Sentences
-from mlssl_lib.workflows._tagging.supervision import Tags
+from mlssl_lib.workflows._tagging.tags import Tags
 
 #: The most labeled rows in the test, and the most columns that are tried one at a time.
 ROWS, SINGLY = 300, 30

@@ -18,7 +18,8 @@ from mlssl_lib.text import ConcealedViews, TextViews
 from mlssl_lib.workflows._columns import Columns
 from mlssl_lib.workflows._model import Model, Scaler, as_input, as_views
 from mlssl_lib.workflows._source import Source
-from mlssl_lib.workflows._tagging.novelty import Familiar, confidence
+from mlssl_lib.workflows._tagging.confidence import calibrated, log_odds
+from mlssl_lib.workflows._tagging.novelty import Familiar, familiarity
 from mlssl_lib.workflows._tagging.one_tag import TINY, OneTag, only_top
 from mlssl_lib.workflows._tagging.result import Classification, Predictions
 
@@ -45,9 +46,8 @@ class Tagger:
     steps: tuple[BaseEstimator, ...]
     calibration: np.ndarray | None
     familiar: Familiar | None
-    sharpness: float | None = (
-        None  # if each row gets one tag: the factor on the scores in a softmax
-    )
+    sharpness: float | None = None  # with one tag a row: the factor on the scores in a softmax
+    row_calibration: np.ndarray | None = None  # of the probability that a whole row is right
     labels: Labels | None = None  # of the training rows. These two are not saved.
     seed: int = 0
 
@@ -81,9 +81,13 @@ class Tagger:
         """Turn scores into answers. Known labels stand, and a blank row gets no tag."""
         scores, free = np.where(blank[:, None], -1.0, scores), ~labels.labeled
         excess = self.familiar.excess(scaled) if self.familiar else np.zeros(len(scores))
-        P = self.probabilities(scores) * (confidence(excess) * ~blank)[:, None]
+        P, trust = self.probabilities(scores), familiarity(excess)
+        odds = log_odds(P, scores > 0, ~labels.known, self.sharpness is not None)
+        sure = calibrated(odds, self.row_calibration) * trust
+        sure = np.where(labels.known.all(axis=1) | blank, 1, sure)
+        P = P * (trust * ~blank)[:, None]
         predicted, P = (np.where(labels.known, labels.values, own) for own in (scores > 0, P))
-        return Predictions(scores, predicted, P, (excess > 0) & free & ~blank, blank & free)
+        return Predictions(scores, predicted, P, sure, (excess > 0) & free & ~blank, blank & free)
 
     def result(
         self, source: Source, model: Model, raw: Views, scaled: Views, probabilities: bool

@@ -23,8 +23,11 @@ from mlssl_lib.workflows._output import LISTED, warnings_as
 from mlssl_lib.workflows._sentences import EncoderChoice, Sentences
 from mlssl_lib.workflows._sheets import Sheets, check_batch
 from mlssl_lib.workflows._source import Source
+from mlssl_lib.workflows._tagging.answers import ANEW, RANDOM
 from mlssl_lib.workflows._tagging.codebook import Guess, progress
+from mlssl_lib.workflows._tagging.confidence import RowTest
 from mlssl_lib.workflows._tagging.consensus import with_consensus
+from mlssl_lib.workflows._tagging.counting import Counting
 from mlssl_lib.workflows._tagging.methods import Fitted, Problem
 from mlssl_lib.workflows._tagging.novelty import Familiar, are_unlike
 from mlssl_lib.workflows._tagging.one_tag import has_one_tag
@@ -32,8 +35,10 @@ from mlssl_lib.workflows._tagging.questions import row_sheet, rows_to_label
 from mlssl_lib.workflows._tagging.result import Classification
 from mlssl_lib.workflows._tagging.review import review_sheet
 from mlssl_lib.workflows._tagging.side_columns import with_helpful_columns
-from mlssl_lib.workflows._tagging.supervision import Tags, read_tags
+from mlssl_lib.workflows._tagging.statement import methods_paragraph
+from mlssl_lib.workflows._tagging.supervision import read_tags
 from mlssl_lib.workflows._tagging.tagger import Tagger, blank_rows, with_non_answers
+from mlssl_lib.workflows._tagging.tags import Tags
 from mlssl_lib.workflows._tagging.validation import FEWEST, repeats
 from mlssl_lib.workflows._tagging.verdict import bought, caveats, estimate, rate_tags, verdict
 
@@ -52,6 +57,9 @@ def classify(
     probabilities: bool = False,
     tags_per_row: Literal["one", "any"] | None = None,
     coders: str | Sequence[str] | None = None,
+    by: str | None = None,
+    population: bool = False,
+    at_random: bool = False,
     **reading: object,
 ) -> Classification:
     """Learn from the labeled rows of a file or a data frame, label the others, and say how well.
@@ -88,6 +96,12 @@ def classify(
     coders : str or list of str, optional
         Columns of opinions, one for each coder, or a pattern each such as "ann_*,bob_*". They are
         weighed by :class:`~mlssl_lib.coders.DawidSkene`. Any `labels` are the truth.
+    by : str, optional
+        A column of up to 60 groups, which `Classification.shares` compares. It is never a feature.
+    population : bool, default=False
+        Whether the shares' intervals are for a population behind the file, and not for the file.
+    at_random : bool, default=False
+        Whether the `questions` are drawn at random. Their answers then count as a random sample.
     **reading
         The options of `read_dataset`. A label of "?" is unknown. A blank beside other labels is
         refused unless `partial` is given.
@@ -106,18 +120,20 @@ def classify(
     check_batch(batch)
     one_of("one", "any").or_none().check("tags_per_row", tags_per_row)
     how = Reading.of(classify, {"partial": "refuse", **reading})
-    sentences = Sentences(encoder, progress)
     task = Tagging(
-        labels,
-        describe,
-        answers,
-        method,
-        sentences,
-        seed,
-        batch,
-        probabilities,
-        tags_per_row,
-        coders,
+        labels=labels,
+        describe=describe,
+        answers=answers,
+        coders=coders,
+        by=by,
+        method=method,
+        sentences=Sentences(encoder, progress),
+        seed=seed,
+        tags_per_row=tags_per_row,
+        probabilities=probabilities,
+        population=population,
+        batch=batch,
+        at_random=at_random,
     )
     return run(task, file, how)
 
@@ -129,17 +145,21 @@ class Tagging:
     labels: object
     describe: File | Mapping[str, str] | None
     answers: Sheets
+    coders: str | Sequence[str] | None
+    by: str | None
     method: str
     sentences: Sentences
     seed: int
-    batch: int
-    probabilities: bool
     tags_per_row: str | None
-    coders: str | Sequence[str] | None
+    probabilities: bool
+    population: bool
+    batch: int
+    at_random: bool
 
     def read(self, file: File | pd.DataFrame, how: Reading) -> tuple[Source, Tags]:
         gaps = self.method == "recommended" or CLASSIFIERS[self.method].cls._takes_gaps
-        return read_tags(file, self.labels, how, self.describe, self.answers, self.coders, gaps)
+        sources = self.describe, self.answers, self.coders
+        return read_tags(file, self.labels, how, *sources, self.by, gaps)
 
     def choose(self, source: Source, tags: Tags, columns: Columns) -> Columns:
         columns = without_leaks(columns, source.data, tags.labels.sampled)
@@ -185,8 +205,10 @@ class Tagging:
         learned = fit.guided or labels
         familiar = Familiar.learn(scaled, learned, self.seed)
         tagger = Tagger(
-            names, fit.steps, fit.calibration, familiar, fit.sharpness, learned, self.seed
+            names, fit.steps, fit.calibration, familiar, fit.sharpness, None, learned, self.seed
         )
+        if row_test := fit.test and RowTest(fit.test, tagger.probabilities(fit.test.scores)):
+            tagger.row_calibration = row_test.calibration
         scores = np.zeros((len(source), len(names)))
         scores[rows] = fit.scores
         if (copies := source.table.repeats) is not None:
@@ -196,18 +218,22 @@ class Tagging:
             found.probabilities[tags.agreed & used] = agreed.probabilities[tags.agreed[rows]]
         unlike = not tags.draws_at_random and are_unlike(scaled, labels, found.far[rows], self.seed)
         per_tag = rate_tags(names, labels, found.predicted[rows], fit.test)
+        open_rows = found.confidence[used & ~tags.labels.known.all(axis=1)]
+        counting = Counting(source, tags, problem, places, self.population, unlike)
 
         # Ask. Where the labeled rows miss whole topics, nothing is known of the far rows.
-        P = np.where(found.far[rows, None] & unlike, 0.5, tagger.probabilities(fit.scores))
-        if tags.draws_at_random:
-            free = np.random.default_rng(self.seed).permutation(places)
-            next_rows = free[~tags.labels.labeled[free]][: self.batch]
+        if self.at_random or tags.draws_at_random:
+            order = np.random.default_rng(self.seed).permutation(places)
+            next_rows = order[~tags.truth.labeled[order]][: self.batch]
+            mark = ANEW if counting.fault else RANDOM
         else:
-            next_rows = places[rows_to_label(fit.steps[-1], fit.Z, labels, P, self.batch)]
+            P = np.where(found.far[rows, None] & unlike, 0.5, tagger.probabilities(fit.scores))
+            next_rows, mark = places[rows_to_label(fit.steps[-1], fit.Z, labels, P, self.batch)], ""
+        model = Model(features.columns, features.scaler, tagger, features.raw[rows])
         one_tag = fit.sharpness is not None
         return Classification._of(
             source,
-            Model(features.columns, features.scaler, tagger, features.raw[rows]),
+            model,
             features.raw,
             found,
             tags.origin,
@@ -216,11 +242,13 @@ class Tagging:
             next_rows=next_rows,
             per_tag=per_tag,
             verdict=verdict(fit, per_tag, labels, found.far[rows] if unlike else None),
-            questions=row_sheet(source, tags, next_rows, found.predicted),
-            _known=tags,
-            _unlike=unlike,
-            _bought=bought(fit, labels),
+            questions=row_sheet(source, tags, next_rows, found.predicted, mark),
+            _counting=counting,
+            _accepting=partial(row_test.accepting, open_rows) if row_test else pd.DataFrame,
+            _bought="" if unlike else bought(fit, labels),
+            _at_random=bool(mark),
             _review=partial(review_sheet, source, tags, problem, places, one_tag, self.batch),
+            _methods=partial(methods_paragraph, model, fit, self.method, counting),
             **assessed,
         )
 

@@ -103,6 +103,7 @@ class CrossValidation:
         rows = np.concatenate(tests)
         group = np.unique(groups[rows], return_inverse=True)[1]
         self.members = sparse.csr_array((np.ones(len(rows)), (group, np.arange(len(rows)))))
+        self.weights = 1 / np.bincount(group)[group]  # so that repeated rows count as one
         self.truth, self.seed, self.one_tag = labels.values[labeled[rows]], seed, one_tag
         self.known, self.answers = labels.known[labeled[rows]], {}
         for name, entry in models.items():

@@ -6,41 +6,60 @@ from scipy import stats
 
 from mlssl_lib._utils.wording import counted, listed
 from mlssl_lib.labels import Labels
+from mlssl_lib.shares import wilson
 from mlssl_lib.workflows._tagging.methods import Fitted, Problem
 from mlssl_lib.workflows._tagging.validation import ALONE, FEWEST, LUCK, CrossValidation
 
-#: A label with fewer examples than this is not to be trusted.
+#: A precision or a recall that rests on fewer rows than this tells nothing.
 FEW = 5
+
+#: A tag is good if its precision and its recall are both likely to pass a half, and poor if either
+#: is likely not to. Likely means this.
+LIKELY = 0.8
+
+GOOD, POOR, UNCLEAR, UNTESTED = "good", "poor", "unclear", "not yet tested"
 
 
 def rate_tags(
     names: list[str], labels: Labels, predicted: np.ndarray, test: CrossValidation | None
 ) -> pd.DataFrame:
-    """Return each tag's held-out precision and recall, and any doubt of it, commonest tag first."""
+    """Return each tag's held-out precision and recall, and a verdict on it, commonest tag first."""
     if test is None:
         return pd.DataFrame()
-    given, free = labels.known.sum(axis=0), ~labels.labeled
-    examples, claims = labels.values.sum(axis=0), predicted[free].sum(axis=0)
-    hits = (test.truth * test.predicted).sum(axis=0)
-    with np.errstate(invalid="ignore"):
-        precision, recall = hits / test.predicted.sum(axis=0), hits / test.truth.sum(axis=0)
-        growth = claims / free.sum() / (examples / given + 1e-12)
-    # The chance that a fair sample of the rows would hold so few of the rows with the tag.
-    luck = stats.hypergeom.cdf(examples, given + free.sum(), examples + claims, given)
-    doubts = {
-        "no example to learn from or to test on": examples == 0,
-        f"under {FEW} examples": examples < FEW,
-        "every labeled row has it": examples == given,
-        "too few rows of the test were checked for it": test.known.sum(axis=0) < FEWEST,
-        "not clearly better than chance": ~test.beats_chance[1],
-        "wrong more often than right": precision < 0.5,
-        "missed more often than found": recall < 0.5,
-        "predicted far more often than it was given": (growth > 1.5) & (luck < LUCK / 2),
+    examples, hits = labels.values.sum(axis=0), test.truth * test.predicted
+    rates, bounds, passes, tested = {}, dict[str, np.ndarray](), [], []
+    for name, cells in {"precision": test.predicted, "recall": test.truth}.items():
+        rows = (test.weights @ cells).round().astype(int).clip(cells.any(axis=0))
+        with np.errstate(invalid="ignore", divide="ignore"):
+            rates[name] = rate = hits.sum(axis=0) / cells.sum(axis=0)
+            low, high = wilson(rate, rows)
+        bounds |= {f"{name} low": low, f"{name} high": high, f"{name} rows": rows}
+        right = np.nan_to_num(rate) * rows
+        passes.append(stats.beta.sf(0.5, right + 1, rows - right + 1))
+        tested.append(rows >= FEW)
+    is_tested = np.logical_or(*tested) & (test.known.sum(axis=0) >= FEWEST)
+    is_tested &= (test.known & (test.truth == 0)).any(axis=0)
+    faults = {
+        "wrong more often than right": tested[0] & (passes[0] < 1 - LIKELY),
+        "missed more often than found": tested[1] & (passes[1] < 1 - LIKELY),
+        "not clearly better than chance": ~test.beats_chance[1] & (bounds["recall rows"] >= FEWEST),
+        "predicted far more often than it was given": _is_overpredicted(labels, predicted),
     }
-    doubt = np.select(list(doubts.values()), list(doubts), "")
-    table = {"examples": examples, "precision": precision, "recall": recall, "doubt": doubt}
+    doubt = np.where(is_tested, np.select(list(faults.values()), list(faults), ""), "")
+    is_good = (np.minimum(*passes) >= LIKELY) & test.beats_chance[1]
+    verdicts = np.select([~is_tested, doubt != "", is_good], [UNTESTED, POOR, GOOD], UNCLEAR)
+    table = {"examples": examples, **rates, "doubt": doubt, "verdict": verdicts, **bounds}
     frame = pd.DataFrame(table, index=pd.Index(names, name="tag"))
     return frame.sort_values("examples", ascending=False, kind="stable")
+
+
+def _is_overpredicted(labels: Labels, predicted: np.ndarray) -> np.ndarray:
+    given, free = labels.known.sum(axis=0), ~labels.labeled
+    examples, claims = labels.values.sum(axis=0), predicted[free].sum(axis=0)
+    growth = claims / max(free.sum(), 1) / (examples / given.clip(1) + 1e-12)
+    # The chance that a fair sample of the rows would hold so few of the rows with the tag.
+    luck = stats.hypergeom.cdf(examples, given + free.sum(), examples + claims, given)
+    return (growth > 1.5) & (luck < LUCK / 2)
 
 
 def verdict(fit: Fitted, tags: pd.DataFrame, labels: Labels, far: np.ndarray | None) -> str:
@@ -50,7 +69,7 @@ def verdict(fit: Fitted, tags: pd.DataFrame, labels: Labels, far: np.ndarray | N
         return (
             f"The labeled rows are unlike the rest{count * bool(far.mean() > 0.1)}. So nothing is "
             "known of how good the predictions are. Label about 50 rows, chosen at random from the "
-            "whole file."
+            "whole file: --ask SHEET --random --batch 50."
         )
     if (test := fit.test) is None and fit.guided:
         return (
@@ -67,9 +86,9 @@ def verdict(fit: Fitted, tags: pd.DataFrame, labels: Labels, far: np.ndarray | N
         accuracy, spread = estimate(fit)[["accuracy", "accuracy spread"]].iloc[0]
         about = f"{accuracy:.0%}, give or take {spread:.0%}"
         return f"The predictions beat chance: by a test on labeled rows, their accuracy is {about}."
-    hits, doubted = (test.truth * test.predicted).sum(), (tags["doubt"] != "").sum()
-    but = f", but do not trust {doubted:,} of the {len(tags):,} tags" if doubted else ""
-    but = ", but not enough to trust any tag" if doubted == len(tags) else but
+    hits, poor = (test.truth * test.predicted).sum(), (tags["verdict"] == POOR).sum()
+    but = f", but do not trust {poor:,} of the {len(tags):,} tags" if poor else ""
+    but = ", but not enough to trust any tag" if poor == len(tags) else but
     return (
         f"The predictions beat chance{but}: in a test on labeled rows, "
         f"{hits / max(test.predicted.sum(), 1):.0%} of the predicted tags were right, and "

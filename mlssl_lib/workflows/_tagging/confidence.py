@@ -1,0 +1,62 @@
+"""How likely a row's whole answer is to be right, and so which rows need no check by hand."""
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit, logit
+
+from mlssl_lib.workflows._tagging.validation import FEWEST, CrossValidation
+
+#: The prior on the calibration's slope and offset: its mean, which changes nothing, and its spread.
+IDENTITY, SPREAD = np.array([1.0, 0.0]), np.array([0.4, 1.0])
+
+#: The parts of the predicted rows that the table offers to accept.
+ACCEPTED = (0.1, 0.25, 0.5, 0.75, 1)
+
+
+def log_odds(P: np.ndarray, predicted: np.ndarray, cells: np.ndarray, one_tag: bool) -> np.ndarray:
+    """Return the log-odds that each row's `cells` are all right, if its tags were independent."""
+    right = np.where(predicted, P, 1 if one_tag else 1 - P)
+    return logit(np.where(cells, right, 1).prod(axis=1).clip(1e-6, 1 - 1e-6))
+
+
+def calibrated(odds: np.ndarray, calibration: np.ndarray | None) -> np.ndarray:
+    """Turn `log_odds` into probabilities, by a slope and an offset if there are any."""
+    slope, offset = IDENTITY if calibration is None else calibration
+    return expit(slope * odds + offset)
+
+
+class RowTest:
+    """Whether the held-out rows came out wholly right, and how sure the model was of each."""
+
+    def __init__(self, test: CrossValidation, P: np.ndarray) -> None:
+        self.odds = log_odds(P, test.predicted, test.known, test.one_tag)
+        self.right = (test.predicted == test.truth).all(axis=1)
+        self.weights, self.whole = test.weights, test.known.all(axis=1)
+        self.calibration = minimize(self._cost, IDENTITY, bounds=[(0.1, 3), (None, None)]).x
+
+    def _cost(self, line: np.ndarray) -> float:
+        margins = np.where(self.right, 1, -1) * (line[0] * self.odds + line[1])
+        return np.sum(((line - IDENTITY) / SPREAD) ** 2) / 2 - self.weights @ log_expit(margins)
+
+    def accepting(self, confidence: np.ndarray) -> pd.DataFrame:
+        """Return how many of the surest rows are right, given every predicted row's `confidence`.
+
+        The bound uses only the held-out rows that are as sure, and not the calibration. It is the
+        5% point of a new count under Clopper and Pearson's lower distribution for their rate.
+        """
+        if not len(confidence) or self.whole.sum() < FEWEST:
+            return pd.DataFrame()
+        surest, own = np.sort(confidence)[::-1], calibrated(self.odds, self.calibration)
+        lines, most = {}, 0
+        for part in ACCEPTED:
+            limit = np.floor(1000 * surest[int(np.ceil(part * len(surest))) - 1]) / 1000
+            rows, tested = (surest >= limit).sum(), self.whole & (own >= limit)
+            right, wrong = (self.weights @ (tested & (self.right == side)) for side in (1, 0))
+            least = stats.betabinom.ppf(0.05, rows, right, wrong + 1) if right else 0
+            likely = round(surest[:rows].sum())
+            most = max(most, min(int(least), likely))  # more rows cannot hold fewer right ones
+            lines[rows] = limit, likely, most
+        table = pd.DataFrame.from_dict(lines, "index", columns=["confidence", "likely", "at least"])
+        return table.rename_axis("rows")
