@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+from mlssl_lib._utils.words import words_in
+
 #: So many texts are judged, each by so many characters.
 SAMPLE, CHARACTERS = 400, 400
 
@@ -35,7 +37,7 @@ def is_english(texts: Sequence[str] | np.ndarray) -> bool:
     sample = _sample(texts)
     # The identifier takes a second to load, and most English columns show what they are without.
     unsure = [t for t in sample if not t.isascii() or _ENGLISH.isdisjoint(t.split())]
-    if len(unsure) <= SHARE * len(sample):
+    if len(_with_new_words(unsure, sample)) <= SHARE * len(sample):
         return True
     foreign = sum(map(_is_foreign, unsure))
     groups = [" ".join(unsure[i : i + TOGETHER]) for i in range(0, len(unsure), TOGETHER)]
@@ -48,6 +50,14 @@ def is_mixed(texts: Sequence[str] | np.ndarray) -> bool:
     found = map(_identifier().classify, _sample(texts))
     counts = Counter(_SPOKEN.get(name, name) for name, probability in found if probability > SURE)
     return max(counts.values(), default=0) < (1 - 2 * SHARE) * counts.total()
+
+
+def _with_new_words(unsure: list[str], sample: list[str]) -> list[str]:
+    """Where most texts are plainly English, pass the others that have mostly the same words."""
+    if 2 * len(unsure) > len(sample):
+        return unsure
+    known = {word for text in set(sample) - set(unsure) for word in words_in(text)}
+    return [t for t in unsure if 2 * len(set(own := words_in(t)) - known) > len(set(own))]
 
 
 def _sample(texts: Sequence[str] | np.ndarray) -> list[str]:

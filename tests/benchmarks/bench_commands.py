@@ -110,7 +110,7 @@ pipeline.make_pipeline(
 ).fit(pandas.read_csv(sys.argv[1]).text)"""
 
 
-def bench_many_texts():
+def bench_clustering_texts():
     if not catalog()["banking77"].at_hand():
         print("Skipped mlssl cluster: run `mlssl data fetch banking77` first.")
         return []

@@ -42,12 +42,9 @@ def main(wanted):
     ]
     threadpool_limits(1)  # after the imports, which load the libraries that it limits
     warnings.filterwarnings("ignore", ".* had not settled", ConvergenceWarning)  # cut short by us
-    functions = {
-        name: f
-        for module in modules
-        for name, f in vars(module).items()
-        if name.startswith("bench_")
-    }
+    found = [pair for own in modules for pair in vars(own).items() if pair[0].startswith("bench_")]
+    if len(functions := dict(found)) < len(found):
+        sys.exit("Two benchmarks have one name, so one would never run.")
     if unknown := set(wanted) - set(functions):
         sys.exit(f"No benchmark is called {min(unknown)}. There are: {', '.join(functions)}.")
     kept = json.loads(RESULTS.read_text()) if RESULTS.exists() else {}

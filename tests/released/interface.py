@@ -15,7 +15,7 @@ from mlssl_lib.cli import _parser
 MODULES = (
     *("multilabel", "metrics", "clustering", "datasets", "workflows", "experiments", "plotting"),
     *("datasets.toys", "experiments.benchmarks", "chapter", "text", "multiclass", "coders"),
-    "pictures",
+    *("pictures", "shares"),
     *("plotting.clustering", "plotting.multilabel", "plotting.report", "plotting.results"),
 )
 

@@ -82,7 +82,16 @@ def test_every_format_gives_the_same_predictions():
 def test_the_output_and_the_summary(run):
     said = run("classify t.csv --labels tags --out o.csv")
     first, table = Path("o.csv").read_bytes(), pd.read_csv("o.csv").fillna("")
-    assert list(table) == ["row", "tags", "source", "score_a", "score_b", "far", "check"]
+    assert list(table) == [
+        "row",
+        "tags",
+        "source",
+        "score_a",
+        "score_b",
+        "far",
+        "confidence",
+        "check",
+    ]
     assert list(table.source) == ["given"] * 40 + ["predicted"] * 80
     assert list(table.tags[:40]) == TAGS[:40]
     assert f1_score(TRUTH[40:, 0], table.tags[40:].str.contains("a")) > 0.85
@@ -212,7 +221,7 @@ def test_a_workbook_keeps_accents_and_text_as_text(run):
     assert [cell.value for cell in sheet["B"][:5]] == ["id", *ids[:3], "a\ufffdb"]
     assert [cell.value for cell in sheet["C"][1:41]] == tags[:40]
     kinds = [{cell.data_type for cell in column[1:]} for column in sheet.columns]
-    assert kinds == [{kind} for kind in "nsssnnbs"]
+    assert kinds == [{kind} for kind in "nsssnnbns"]
 
 
 TRICKY = ["a", "b", "a b", "a, b", "a;b", "a|b", "=a", "'=a", "-", "?", "NA", "1", "2", "yes", "x"]

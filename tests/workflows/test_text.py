@@ -86,7 +86,7 @@ def test_a_description_brings_in_a_tag_that_no_row_has():
     result = classify(frame, "tags", encoder=DATA.encoder, describe=DATA.descriptions)
     truth = DATA.Y[:, DATA.label_names.index("printer")]
     assert f1_score(truth, result.table.tags.str.contains("printer")) > 0.6
-    assert "no example" in result.per_tag.doubt["printer"]
+    assert result.per_tag.verdict["printer"] == "not yet tested"
 
 
 @pytest.mark.parametrize(

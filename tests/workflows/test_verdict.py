@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import expon, norm, permutation_test, rankdata
+from scipy.stats import binomtest, expon, norm, permutation_test, rankdata
 from sklearn.metrics import precision_score, recall_score
 from sklearn.model_selection import cross_val_predict
 
@@ -102,11 +102,15 @@ def test_each_tag_is_rated_and_the_doubtful_are_named(tmp_path):
         tmp_path / "t.csv", index=False
     )
     result = classify(tmp_path / "t.csv", names)
-    assert "do not trust 3 of the 4 tags" in result.verdict
-    for doubt in ("'shifted': predicted far more", "'noise': not clearly", "'rare': under 5"):
+    assert "do not trust 2 of the 4 tags" in result.verdict
+    for doubt in ("'shifted': predicted far more", "'noise': not clearly"):
         assert f"Do not trust {doubt}" in str(result)
     good = result.per_tag.loc["good"]
-    assert f"{Y[:100, 0].sum()}  {good.precision:9.2f}  {good.recall:6.2f}  good" in str(result)
+    assert result.per_tag.verdict[names].tolist() == ["good", "poor", "poor", "not yet tested"]
+    hits, rows = round(good.recall * Y[:100, 0].sum()), Y[:100, 0].sum()
+    low = binomtest(hits, rows).proportion_ci(method="wilson").low
+    assert (good["recall low"], good["recall rows"]) == (pytest.approx(low), rows)
+    assert f"{good.recall:.2f} ({low:.2f}-{good['recall high']:.2f}) of {rows}" in str(result)
 
     labels, model = Labels.of(result.data.Y), LogisticPerLabel()
     trial = validation.CrossValidation({"m": (model, X)}, labels, np.arange(100), 0, False)

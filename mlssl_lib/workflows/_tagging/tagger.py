@@ -132,9 +132,10 @@ class Tagger:
             smoothed, steps = steps[0].transform(before), [concealed_smoother(steps[0])]
             last = last.concealed(smoothed, steps[0].transform(scaled.matrix()))
         familiar = Familiar.learn(scaled, self.labels, self.seed)
-        return scaler, replace(
-            self, steps=(*steps, last), calibration=calibration, familiar=familiar
-        )
+        tagger = replace(self, steps=(*steps, last), calibration=calibration, familiar=familiar)
+        if self.row_calibration is not None:  # its last digits are a fingerprint of the rows
+            tagger.row_calibration = self.row_calibration.round(1)
+        return scaler, tagger
 
 
 def blank_rows(data: Dataset, raw: Views, columns: Columns) -> np.ndarray:
