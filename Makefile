@@ -4,6 +4,7 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.ready
 NODE := .venv/node/node_modules
 COLAB := .venv/colab/ipywidgets
+PPI := .venv/ppi/ppi_py
 # pip follows a user's mirror settings. CI sets this to uv, which is minutes quicker.
 INSTALL ?= $(BIN)/python -m pip install --no-compile
 
@@ -17,7 +18,7 @@ book: $(READY)
 
 # What only the tests need. Without the sentence encoder, or GraphLearning, which has no wheel,
 # their tests skip and say so.
-fetch: graphlearning $(NODE) $(COLAB)
+fetch: graphlearning $(NODE) $(COLAB) $(PPI)
 	-MLSSL_OFFLINE= $(BIN)/python -c "import mlssl_lib.text as t; t.SentenceEncoder().fit()"
 
 graphlearning: $(READY)
@@ -71,3 +72,7 @@ $(NODE): | $(READY)
 $(COLAB): tests/book/colab.txt | $(READY)
 	-$(INSTALL) --quiet --upgrade --no-deps --target .venv/colab -r $< \
 		backcall decorator ipython_genutils nest_asyncio pickleshare
+
+# What the shares are tested against. It is kept apart, as its wheel has a package called `tests`.
+$(PPI): | $(READY)
+	-$(INSTALL) --quiet --no-deps --target .venv/ppi ppi-python==0.2.3 statsmodels==0.15.0 patsy

@@ -54,6 +54,7 @@ parts:
     numbered: 1
     chapters:
       - file: notebooks/which_row
+      - file: notebooks/counting
   - caption: "In practice"
     numbered: 1
     chapters:
