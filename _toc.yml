@@ -85,6 +85,14 @@ parts:
     chapters:
       - file: book/manual/book
       - file: book/manual/files
+        sections:
+          - file: book/manual/tagging
+          - file: book/manual/shares
+          - file: book/manual/labeling
+          - file: book/manual/clusters
+          - file: book/manual/encoders
+          - file: book/manual/models
+          - file: book/manual/formats
       - file: book/manual/data
       - file: book/manual/reproduce
       - file: book/manual/contributing

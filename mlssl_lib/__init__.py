@@ -2,8 +2,8 @@
 
 It has three blocks.
 
-- **The library** takes arrays and returns arrays: `metrics`, `labels`, `features`, `multilabel`,
-  `clustering` and `text`. `registry` lists their methods.
+- **The library** takes arrays and returns arrays: `metrics`, `labels`, `features`, `multiclass`,
+  `multilabel`, `clustering`, `text`, `coders` and `shares`. `registry` lists their methods.
 - **Your own files** become answers through `readers`, `workflows` and `cli`.
 - **What the chapters import** is `datasets`, `experiments`, `plotting` and `chapter`.
 

@@ -6,10 +6,12 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 from mlssl_book.book import Book
 from mlssl_lib._utils.files import PACKAGE, SOURCES
@@ -119,18 +121,28 @@ def lend_runs(site, package, cache):
         (cache / run.name / "used.txt").write_text(used, "utf-8")
 
 
+def pages(folder):
+    return {
+        path.relative_to(folder) for path in folder.rglob("*.html") if ".work" not in path.parts
+    }
+
+
+@pytest.mark.parametrize("whole", [False, pytest.param(True, marks=pytest.mark.exhaustive)])
 def test_the_wheel_builds_the_same_book_without_benchmark_files_or_ecos(
-    mlssl, wheel, site, tmp_path
+    whole, mlssl, wheel, site, tmp_path
 ):
-    lend_runs(site, wheel.parent / "installed/mlssl_lib", tmp_path / "site/.work/chapters")
+    """Unless it is to be whole, the book is cut to a few pages, as a teacher may cut it."""
+    package = wheel.parent / "installed/mlssl_lib"
+    contents = yaml.safe_load((SOURCES / "_toc.yml").read_text())
+    few = ["notebooks/imlcu", "book/api", "book/glossary", "book/references"]
+    if not whole:
+        contents["parts"] = [{"caption": "Few", "chapters": [{"file": name} for name in few]}]
+    (package / "_sources/_toc.yml").write_text(yaml.safe_dump(contents))
+    lend_runs(site, package, tmp_path / "site/.work/chapters")
     mlssl(tmp_path, "book", "--out", "site")
     assert [path.name for path in tmp_path.iterdir()] == ["site"]
-
-    def pages(folder):
-        return {
-            path.relative_to(folder) for path in folder.rglob("*.html") if ".work" not in path.parts
-        }
-
-    assert pages(tmp_path / "site") == pages(site)
-    chapter = "_sources/notebooks/imlcu.ipynb"
-    assert (tmp_path / "site" / chapter).read_text() == (site / chapter).read_text()
+    assert {Path(f"{name}.html") for name in few} < pages(tmp_path / "site") <= pages(site)
+    if whole:
+        assert pages(tmp_path / "site") == pages(site)
+        chapter = "_sources/notebooks/imlcu.ipynb"
+        assert (tmp_path / "site" / chapter).read_text() == (site / chapter).read_text()

@@ -1,5 +1,6 @@
 """Every page, on a phone in the dark and on a desktop, from file:// and a server's sub-path."""
 
+import re
 import subprocess
 import sys
 import threading
@@ -7,12 +8,10 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-import yaml
 
 from mlssl_lib._utils.files import SOURCES
 
-PARTS = yaml.safe_load((SOURCES / "_toc.yml").read_text())["parts"]
-PAGES = ["index", *(chapter["file"] for part in PARTS for chapter in part["chapters"])]
+PAGES = ["index", *re.findall(r"- file: (\S+)", (SOURCES / "_toc.yml").read_text())]
 #: Between them, these have each kind of slider, playground, table and fold.
 TYPICAL = ["index", "book/manual/teaching", "book/assignments/a1_metrics_page"]
 TYPICAL += [f"notebooks/{name}" for name in ("symmetric_hinge", "cccp", "scapc", "text_tags")]

@@ -31,7 +31,7 @@ def sampled(study):
     return pytest.param(
         study,
         id=study.name,
-        marks=[pytest.mark.exhaustive] * (study.name in ("asking", "imperfect")),
+        marks=[pytest.mark.exhaustive] * (study.name in ("asking", "imperfect", "counting")),
     )
 
 
