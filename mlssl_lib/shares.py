@@ -167,6 +167,8 @@ def estimate_shares(
     share = np.where(n > 0, _mean(residuals, sample) + weight * guessed, guessed).clip(0, 1)
     noise = unexplained * (1 / n.clip(1) - 1 / N.clip(1))
     bounds = np.where((n > 0) | (N == 0), wilson(share, 1 / noise.clip(1e-18)), np.nan)
+    seen = (y * sample).sum(axis=0)  # the model's word alone proves no label to be there, or absent
+    bounds[0, (n > 0) & (seen == 0)], bounds[1, (n > 0) & (seen == n)] = 0, 1
 
     # With the rest of the file. No share can lie beyond what the known labels leave open.
     counted, least = (labels.values * ~rest).sum(axis=0), labels.values.sum(axis=0)

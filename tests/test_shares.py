@@ -88,6 +88,14 @@ def test_rows_that_were_asked_for_are_counted_and_are_no_sample():
     assert abs(right) < 0.012 and wrong > 0.3
 
 
+def test_a_label_that_only_the_model_sees_may_not_be_there():
+    Y, P = world(np.random.default_rng(0), 1000, 4)
+    group = Y[:, 3] == 0
+    P[500:600, 3] = 0.9  # false alarms, of which the sample has none
+    found = estimate_shares(hide(Y, np.arange(1000) < 100), P, within=group)
+    assert found.low[3] == 0 < 0.05 < found.share[3]
+
+
 def test_wilsons_interval_is_scipys_and_has_no_deep_dip_for_a_rare_label():
     for k in (0, 3, 40, 97, 100):
         theirs = binomtest(k, 100).proportion_ci(method="wilson")

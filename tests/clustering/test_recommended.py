@@ -14,6 +14,7 @@ from sklearn.metrics import adjusted_rand_score as ari
 from sklearn.metrics import silhouette_score
 
 from mlssl_lib.clustering import broken_pairs, draw_pairs, recommended_clusterer
+from mlssl_lib.clustering._recommended import candidates
 from mlssl_lib.clustering._recommended.mixture import Gaussians, softmax
 from mlssl_lib.clustering._recommended.propagation import propagate
 from mlssl_lib.clustering._recommended.separation import silhouette
@@ -118,14 +119,34 @@ def test_a_few_pairs_move_a_row_that_its_features_are_sure_of():
         assert (labels[3] == labels[999]) == moved
 
 
-def test_pairs_find_long_parallel_groups():
-    y = np.arange(240) % 3
-    for seed in range(4):
+def test_the_shared_family_earns_its_place_on_long_parallel_groups():
+    y, gains = np.arange(240) % 3, []
+    for seed in range(8):
         rng = np.random.default_rng(seed)
         along, across = rng.normal(0, 2.2, 240), rng.normal(1.5 * y, 0.2)
-        X, pairs = np.c_[along + across, along - across], draw_pairs(y, 80, random_state=seed)
-        model = recommended_clusterer(random_state=seed).fit(X, **pairs._asdict())
-        assert ari(y, model.labels_) > 0.9
+        X, pairs = np.c_[along + across, along - across], draw_pairs(y, 25, random_state=seed)
+        whole, part = (
+            ari(y, fit_without(without, X, pairs, seed).labels_)
+            for without in ("nothing", "shared")
+        )
+        gains.append(whole - part)
+    assert np.mean(gains) > 0.04
+
+
+def test_rounding_does_not_choose_among_the_starts_on_a_grid(monkeypatch):
+    """Another machine's matrix products differ in their last digits, as these do."""
+    grid = np.array(list(product(range(4), repeat=4)), dtype=float)
+    pairs = draw_pairs(np.sign(grid[:, :2].prod(1) - grid[:, 2:].prod(1)), 25, random_state=1)
+    exact, rng = candidates._whitening, np.random.default_rng(0)
+
+    def rounded(steps):
+        return exact(steps) * (1 + 1e-15 * rng.normal(size=(4, 4)))
+
+    first = recommended_clusterer(random_state=1).fit(grid, **pairs._asdict())
+    monkeypatch.setattr(candidates, "_whitening", rounded)
+    second = recommended_clusterer(random_state=1).fit(grid, **pairs._asdict())
+    assert second.count_scores_ == pytest.approx(first.count_scores_)
+    assert_allclose(second.membership_, first.membership_, atol=1e-6)
 
 
 def test_an_ablation_changes_one_fit_and_not_the_next():

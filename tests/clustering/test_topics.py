@@ -1,5 +1,7 @@
 """The recommended clusterer on texts, with many clusters, and with no pairs."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -52,6 +54,14 @@ def test_two_small_groups_and_a_column_of_noise_give_two_clusters(noise):
     for rng in map(np.random.default_rng, (10, 11, 12)):
         X = np.c_[rng.normal(10 * y), getattr(rng, noise)(size=30)]
         assert ari(y, recommended_clusterer(random_state=0).fit_predict(X)) == 1
+
+
+def test_long_parallel_groups_need_no_pairs():
+    rng, y = np.random.default_rng(10), np.arange(240) % 3
+    for along, count in product((rng.normal(0, 2.2, 240), rng.uniform(-8, 8, 240)), (None, 3)):
+        across = rng.normal(1.5 * y, 0.2)
+        X = np.c_[along + across, along - across]
+        assert ari(y, recommended_clusterer(count, random_state=0).fit_predict(X)) > 0.95
 
 
 def test_it_finds_over_forty_clusters_in_a_table_and_in_texts():

@@ -182,9 +182,8 @@ def test_a_saved_model_keeps_the_calibration_of_a_whole_row(tmp_path):
     result = classify(labeled(survey()), "tags")
     result.save(tmp_path / "m")
     new = predict(tmp_path / "m", survey())
-    assert (new.table.confidence - result.table.confidence)[100:].mean() == pytest.approx(
-        0, abs=0.03
-    )
+    near = ~new.table.far & (new.table.row >= 100)
+    assert (new.table.confidence - result.table.confidence)[near].abs().median() < 0.04
     assert new.shares.empty and new.accept.empty and new.held_out.empty
 
 

@@ -13,7 +13,7 @@ from sklearn.preprocessing import normalize
 from mlssl_lib.clustering._recommended.coordinates import Spectrum
 from mlssl_lib.clustering._recommended.mixture import Gaussians, fit_mixture, softmax
 from mlssl_lib.clustering._recommended.separation import evidence, silhouette
-from mlssl_lib.features import FEWEST_ROWS, blur, distinct_rows
+from mlssl_lib.features import FEWEST_ROWS, blur, distinct_rows, nearest
 
 #: Each family's shape of Gaussian. "pairs" learns mostly from the linked rows, which finds a
 #: direction that matters to the user but has no gap. "graph" works on the `Spectrum`.
@@ -61,13 +61,16 @@ SILHOUETTE_WEIGHT = 25.0
 #: the silhouette. It fades out by `ENOUGH` pairs.
 EVIDENCE_ROWS, ENOUGH = 100, 35
 
+#: What a whitened start must gain. Among many starts, one would otherwise win by luck.
+START_PENALTY = 3.0
+
 #: A mixture's log-probabilities are divided by the one of these that best predicts the pairs.
 TEMPERATURES = (0.5, 1.0, 2.0, 4.0, 8.0)
 
 #: The rows on which the silhouette is taken, with few clusters and with many.
 SILHOUETTE_ROWS = 500, 3000
 
-SPECTRUM_ROWS = 1200
+SPECTRUM_ROWS, NEIGHBOR_ROWS = 1200, 600
 FOLDS = 5
 
 #: In a saved model, the rows of a small cluster are rounded to this many standard deviations.
@@ -106,6 +109,13 @@ def _view(family: str, k: int, Z: np.ndarray, spectral: np.ndarray) -> np.ndarra
     return normalize(spectral[:, :k]) if family == "graph" else Z
 
 
+def _whitening(steps: np.ndarray) -> np.ndarray:
+    """Return the linear map after which the `steps` spread alike in all directions."""
+    scatter = steps.T @ steps
+    scatter += (np.trace(scatter) / len(steps) ** 2 + 1e-9) * np.eye(len(scatter))
+    return np.linalg.inv(np.linalg.cholesky(scatter)).T
+
+
 class Search:
     """Fits and scores candidates on a sample of rows, which must be in random order.
 
@@ -140,6 +150,7 @@ class Search:
             for family in FAMILIES:
                 if self._allows(family, self.max_k):
                     yield self._fit(family, self.max_k, restart > 0)
+        yield from self._whitened_starts([self.max_k])
 
     def over_k(self) -> Iterator[Candidate]:
         """In each family, move k until the two values on either side score no better."""
@@ -157,6 +168,7 @@ class Search:
                 wanted = range(best - reach, best + reach + 1, step)
             if family == "round":
                 first = [best] if best > FEW else [2, 3, 4, best]
+        yield from self._whitened_starts(range(2, 7))
 
     def suggests_many(self) -> bool:
         """Say whether Ward's tree has a clearly better silhouette when cut into many clusters."""
@@ -175,19 +187,49 @@ class Search:
         heights = self._tree[::-1, 2][FEW - 1 : self.max_k] + 1e-12
         return [FEW + 1 + int(np.argmax(heights[:-1] / heights[1:]))] if len(heights) > 1 else []
 
+    def _whitened_starts(self, counts: Iterable[int]) -> Iterator[Candidate]:
+        """Start the shared family from trees that can run along long, parallel groups.
+
+        Two trees are grown after shrinking the directions in which rows of one group seem to
+        differ: near neighbours, and must-linked rows. A third sees only the second principal axis.
+        """
+        counts = [k for k in counts if k <= self.max_k <= FEW]
+        if not counts or len(self.Z) < 20:
+            return
+        # On a grid, many rows are equally near, and the rounding of the products below would choose
+        # among them, differently on each machine. A fixed nudge chooses first.
+        nudged = self.Z + 1e-6 * np.random.RandomState(0).standard_normal(self.Z.shape)
+        Z = nudged[:NEIGHBOR_ROWS]
+        steps = Z - Z.mean(axis=0)
+        across = np.linalg.svd(steps, full_matrices=False)[2][1:2].T
+        for _ in range(4):  # each round's neighbours are more often of one group
+            near = nearest(Z @ _whitening(steps), 8, algorithm="auto")[1]
+            steps = (Z[near] - Z[:, None]).reshape(-1, Z.shape[1])
+        linked = np.subtract(*self.Z[self.pairs[self.same].T])
+        maps = [_whitening(within) for within in (steps, linked) if len(within) > 2]
+        for tree in (ward(nudged @ axes) for axes in [*maps, across] if axes.size):
+            for k in counts:
+                candidate = self._fit("shared", k, tree=tree)
+                candidate.score -= START_PENALTY
+                yield candidate
+
     def _allows(self, family: str, k: int) -> bool:
         """With few pairs for its parameters, the "pairs" family would only memorise them."""
         enough = len(self.pairs) >= max(20, 10 * k, (k - 1) * self.Z.shape[1])
         cheap = k <= FEW or family in ("round", "shared")
         return 2 <= k <= self.max_k and cheap and (enough or family != "pairs")
 
-    def _fit(self, family: str, k: int, restart: bool = False) -> Candidate:
+    def _fit(
+        self, family: str, k: int, restart: bool = False, tree: np.ndarray | None = None
+    ) -> Candidate:
         view, shape = _view(family, k, self.Z, self.spectral), FAMILIES[family]
         weights, temperature = np.ones(len(view)), 1.0
         if family == "pairs":
             weights *= 0.1 * len(self.linked) / len(view)
             weights[self.linked], temperature = 1.0, 2.0
-        if family == "graph" or (family == "round" and restart):
+        if tree is not None:
+            R = np.eye(k)[fcluster(tree, k, "maxclust") - 1]
+        elif family == "graph" or (family == "round" and restart):
             seeds, _ = kmeans_plusplus(view, k, n_local_trials=8, random_state=self.rng)
             R = np.eye(k)[cdist(view, seeds).argmin(axis=1)]
         elif family == "round":

@@ -1,5 +1,6 @@
 """The recommended clusterer with one part taken out at a time, to measure what each earns."""
 
+from contextlib import ExitStack
 from threading import Lock
 from typing import Any
 from unittest.mock import patch
@@ -52,6 +53,7 @@ PARTS: dict[str, tuple[type | str, dict[str, Any]]] = {
     "committee": (MixtureCommittee.__module__, {"COMMITTEE": 1}),
     "correction": (MixtureCommittee, {"_correct_by_pairs": lambda self, U, pairs: (U, ERROR)}),
     "error rate": (MixtureCommittee.__module__, {"ERROR_RATES": {ERROR: 0.0}}),
+    "starts": (Search, {"_whitened_starts": lambda self, counts: ()}),
 }
 
 #: A stand-in holds for the whole process, so the threads of a Dask worker take turns.
@@ -60,8 +62,9 @@ _PATCHING = Lock()
 
 def fit_without(part: str, X: np.ndarray, pairs: Pairs, seed: int) -> MixtureCommittee:
     """Fit the recommended clusterer, less one of its `PARTS`."""
-    owner, stand_ins = PARTS[part]
-    with _PATCHING, patch.multiple(owner, **stand_ins):
+    with _PATCHING, ExitStack() as stack:
+        for own in (part, "starts") if part == "shared" else (part,):  # they start only that family
+            stack.enter_context(patch.multiple(PARTS[own][0], **PARTS[own][1]))
         return MixtureCommittee(random_state=seed).fit(X, **pairs._asdict())
 
 

@@ -4,41 +4,45 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 from scipy.optimize import minimize
-from scipy.special import expit, log_expit, logit
+from scipy.special import expit, log_expit
 
 from mlssl_lib.workflows._tagging.validation import FEWEST, CrossValidation
 
-#: The prior on the calibration's slope and offset: its mean, which changes nothing, and its spread.
-IDENTITY, SPREAD = np.array([1.0, 0.0]), np.array([0.4, 1.0])
+#: The prior on the calibration's slope and offset: its mean, which changes little, and its spread.
+PRIOR, SPREAD = np.array([1.45, -0.53]), np.array([0.4, 0.5])
 
 #: The parts of the predicted rows that the table offers to accept.
 ACCEPTED = (0.1, 0.25, 0.5, 0.75, 1)
 
 
-def log_odds(P: np.ndarray, predicted: np.ndarray, cells: np.ndarray, one_tag: bool) -> np.ndarray:
-    """Return the log-odds that each row's `cells` are all right, if its tags were independent."""
+def product(P: np.ndarray, predicted: np.ndarray, cells: np.ndarray, one_tag: bool) -> np.ndarray:
+    """Return the probability that each row's `cells` are all right, were its tags independent."""
     right = np.where(predicted, P, 1 if one_tag else 1 - P)
-    return logit(np.where(cells, right, 1).prod(axis=1).clip(1e-6, 1 - 1e-6))
+    return np.where(cells, right, 1).prod(axis=1).clip(1e-9, 1 - 1e-9)
 
 
-def calibrated(odds: np.ndarray, calibration: np.ndarray | None) -> np.ndarray:
-    """Turn `log_odds` into probabilities, by a slope and an offset if there are any."""
-    slope, offset = IDENTITY if calibration is None else calibration
-    return expit(slope * odds + offset)
+def calibrated(products: np.ndarray, calibration: np.ndarray | None) -> np.ndarray:
+    """Correct a `product` by a slope and an offset, if there are any."""
+    return products if calibration is None else expit(_log_odds(products, calibration))
+
+
+def _log_odds(products: np.ndarray, line: np.ndarray) -> np.ndarray:
+    """Errors come together, so a tiny product overstates. The second logarithm tames it."""
+    return line[1] - line[0] * np.log(-np.log(products))
 
 
 class RowTest:
     """Whether the held-out rows came out wholly right, and how sure the model was of each."""
 
     def __init__(self, test: CrossValidation, P: np.ndarray) -> None:
-        self.odds = log_odds(P, test.predicted, test.known, test.one_tag)
+        self.products = product(P, test.predicted, test.known, test.one_tag)
         self.right = (test.predicted == test.truth).all(axis=1)
         self.weights, self.whole = test.weights, test.known.all(axis=1)
-        self.calibration = minimize(self._cost, IDENTITY, bounds=[(0.1, 3), (None, None)]).x
+        self.calibration = minimize(self._cost, PRIOR, bounds=[(0.1, 3), (None, None)]).x
 
     def _cost(self, line: np.ndarray) -> float:
-        margins = np.where(self.right, 1, -1) * (line[0] * self.odds + line[1])
-        return np.sum(((line - IDENTITY) / SPREAD) ** 2) / 2 - self.weights @ log_expit(margins)
+        margins = np.where(self.right, 1, -1) * _log_odds(self.products, line)
+        return np.sum(((line - PRIOR) / SPREAD) ** 2) / 2 - self.weights @ log_expit(margins)
 
     def accepting(self, confidence: np.ndarray) -> pd.DataFrame:
         """Return how many of the surest rows are right, given every predicted row's `confidence`.
@@ -48,7 +52,7 @@ class RowTest:
         """
         if not len(confidence) or self.whole.sum() < FEWEST:
             return pd.DataFrame()
-        surest, own = np.sort(confidence)[::-1], calibrated(self.odds, self.calibration)
+        surest, own = np.sort(confidence)[::-1], calibrated(self.products, self.calibration)
         lines, most = {}, 0
         for part in ACCEPTED:
             limit = np.floor(1000 * surest[int(np.ceil(part * len(surest))) - 1]) / 1000

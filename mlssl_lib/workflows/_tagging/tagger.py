@@ -18,7 +18,7 @@ from mlssl_lib.text import ConcealedViews, TextViews
 from mlssl_lib.workflows._columns import Columns
 from mlssl_lib.workflows._model import Model, Scaler, as_input, as_views
 from mlssl_lib.workflows._source import Source
-from mlssl_lib.workflows._tagging.confidence import calibrated, log_odds
+from mlssl_lib.workflows._tagging.confidence import calibrated, product
 from mlssl_lib.workflows._tagging.novelty import Familiar, familiarity
 from mlssl_lib.workflows._tagging.one_tag import TINY, OneTag, only_top
 from mlssl_lib.workflows._tagging.result import Classification, Predictions
@@ -82,12 +82,18 @@ class Tagger:
         scores, free = np.where(blank[:, None], -1.0, scores), ~labels.labeled
         excess = self.familiar.excess(scaled) if self.familiar else np.zeros(len(scores))
         P, trust = self.probabilities(scores), familiarity(excess)
-        odds = log_odds(P, scores > 0, ~labels.known, self.sharpness is not None)
-        sure = calibrated(odds, self.row_calibration) * trust
-        sure = np.where(labels.known.all(axis=1) | blank, 1, sure)
+        sure = self.confidence(scores, labels, blank, trust)
         P = P * (trust * ~blank)[:, None]
         predicted, P = (np.where(labels.known, labels.values, own) for own in (scores > 0, P))
         return Predictions(scores, predicted, P, sure, (excess > 0) & free & ~blank, blank & free)
+
+    def confidence(
+        self, scores: np.ndarray, labels: Labels, blank: np.ndarray, trust: np.ndarray | float = 1
+    ) -> np.ndarray:
+        """Return the probability that all of a row's tags are right, times `trust`."""
+        P, one_tag = self.probabilities(scores), self.sharpness is not None
+        sure = calibrated(product(P, scores > 0, ~labels.known, one_tag), self.row_calibration)
+        return np.where(labels.known.all(axis=1) | blank, 1, sure * trust)
 
     def result(
         self, source: Source, model: Model, raw: Views, scaled: Views, probabilities: bool

@@ -218,6 +218,8 @@ class Tagging:
             found.probabilities[tags.agreed & used] = agreed.probabilities[tags.agreed[rows]]
         unlike = not tags.draws_at_random and are_unlike(scaled, labels, found.far[rows], self.seed)
         per_tag = rate_tags(names, labels, found.predicted[rows], fit.test)
+        if row_test and not unlike:  # the test has had its share of far rows
+            found = found._replace(confidence=tagger.confidence(scores, tags.labels, blank))
         open_rows = found.confidence[used & ~tags.labels.known.all(axis=1)]
         counting = Counting(source, tags, problem, places, self.population, unlike)
 

@@ -59,7 +59,7 @@ def _is_overpredicted(labels: Labels, predicted: np.ndarray) -> np.ndarray:
     growth = claims / max(free.sum(), 1) / (examples / given.clip(1) + 1e-12)
     # The chance that a fair sample of the rows would hold so few of the rows with the tag.
     luck = stats.hypergeom.cdf(examples, given + free.sum(), examples + claims, given)
-    return (growth > 1.5) & (luck < LUCK / 2)
+    return (growth > 1.5) & (luck < LUCK / 10)
 
 
 def verdict(fit: Fitted, tags: pd.DataFrame, labels: Labels, far: np.ndarray | None) -> str:
