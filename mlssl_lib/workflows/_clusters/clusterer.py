@@ -79,19 +79,10 @@ class Clusterer:
         if isinstance(model.scaler, TextViews) and not {"meaning", "picture"} & {*scaled.blocks}:
             distances = np.maximum(distances, _new_words(model.scaler, raw) / self.new_words)
         more = {"far": distances > 1, "distance": distances.round(3)}
-        none = np.empty((0, 2), np.intp)
-        return Clustering._of(
-            source,
-            model,
-            raw,
-            raw.matrix() if self.raw else Z,
-            U,
-            more | ({"probability": U.max(axis=1).round(6)} if probabilities else {}),
-            [[]] * U.shape[1],
-            pairs=clustering.Pairs(none, none),
-            broken=clustering.Pairs(none, none),
-            next_pairs=none,
-        )
+        if probabilities:
+            more["probability"] = U.max(axis=1).round(6)
+        X = raw.matrix() if self.raw else Z
+        return Clustering._of(source, model, raw, X, U, more, [[]] * U.shape[1])
 
     def concealed(self, scaler: Scaler, raw: Views) -> tuple[Scaler, Self]:
         if (U := self.membership) is None:

@@ -1,7 +1,7 @@
 """What `cluster` returns, and its summary."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import TYPE_CHECKING, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -69,7 +69,6 @@ class Clustering(Result):
         U: np.ndarray,
         more: dict[str, np.ndarray],
         typical: list[list[int]],
-        **assessment: Any,
     ) -> Self:
         """Lay out the table with `more` columns, and the overview of the clusters."""
         head, found = cast("Clusterer", model.head), U.argmax(axis=1)
@@ -86,22 +85,23 @@ class Clustering(Result):
             shares = {"membership": U.max(axis=1).round(6)}
         else:
             shares = {f"membership_{k}": U[:, k].round(6) for k in range(U.shape[1])}
-        table, sizes = (
-            source.beside(answers | more | shares),
-            np.bincount(found[~unread], minlength=U.shape[1]),
-        )
+        table = source.beside(answers | more | shares)
+        sizes = np.bincount(found[~unread], minlength=U.shape[1])
         overview = {"name": head.names, "size": sizes, "marks": head.marks, "typical": typical}
+        none = np.empty((0, 2), np.intp)
         return cls(
             table,
             source.data,
             X,
             U,
+            pairs=Pairs(none, none),
+            broken=Pairs(none, none),
+            next_pairs=none,
             clusters=pd.DataFrame(overview).rename_axis("cluster"),
             _source=source,
             _model=model,
             _texts=raw.blocks.get("text"),
             _answers=table[list(answers)].copy(),
-            **assessment,
         )
 
     def __repr__(self) -> str:

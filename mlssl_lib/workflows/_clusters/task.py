@@ -1,6 +1,6 @@
 """Cluster the rows of a file, with any pairs that are known."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -138,12 +138,8 @@ class Grouping:
         return TextViews(self.sentences.encoder, random_state=self.seed, mixed_languages=mixed)
 
     def fit(self, source: Source, links: Links, features: Features) -> Clustering:
-        notes, pairs, n, progress = (
-            source.data.notes,
-            links.pairs,
-            len(source),
-            self.sentences.progress,
-        )
+        notes, pairs, n = source.data.notes, links.pairs, len(source)
+        progress = self.sentences.progress
 
         # Fit. The recommended method scales a table for itself.
         method = make_clusterer(
@@ -160,18 +156,13 @@ class Grouping:
             method.set_params(solver="plain")
         with warnings_as(notes):
             found = method.fit(rows, **(pairs._asdict() if pairs.size else {})).labels_
-        U = (
-            method.membership_
-            if hasattr(method, "membership_")
-            else np.eye(method.n_clusters_)[found]
-        )
+        U = getattr(method, "membership_", None)
+        U = np.eye(method.n_clusters_)[found] if U is None else U
 
         # Assess, name and describe.
-        said = (
-            ""
-            if self.clusters
-            else sureness(method, rows, pairs, self.resamples, self.seed, progress)
-        )
+        said = ""
+        if not self.clusters:
+            said = sureness(method, rows, pairs, self.resamples, self.seed, progress)
         U, names, regrouping = name_clusters(U, Z, links.classes, self.clusters, notes, source.base)
         found, count = U.argmax(axis=1), U.shape[1]
         if empty := sorted(set(range(count)) - set(found)):
@@ -189,18 +180,14 @@ class Grouping:
         first = getattr(method, "questions_", ())
         asked = suggest_pairs(U, self.batch + len(links.skipped), first=first, **pairs._asdict())
         asked = asked[~features.columns.unread(source.data)[asked].any(axis=1)]
-        asked = asked[[tuple(sorted(pair)) not in links.skipped for pair in asked.tolist()]][
-            : self.batch
-        ]
+        is_new = [tuple(sorted(pair)) not in links.skipped for pair in asked.tolist()]
+        asked = asked[is_new][: self.batch]
         suggestions = np.where(np.equal(*found[asked.T]), "same", "different").tolist()
-        return Clustering._of(
-            source,
-            Model(features.columns, features.scaler, head, features.raw),
-            features.raw,
-            X,
-            U,
-            {},
-            [rows.tolist() for rows in typical],
+        model = Model(features.columns, features.scaler, head, features.raw)
+        return replace(
+            Clustering._of(
+                source, model, features.raw, X, U, {}, [*map(np.ndarray.tolist, typical)]
+            ),
             pairs=pairs,
             broken=broken_pairs(found, *pairs),
             next_pairs=asked,

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
+from typing import TYPE_CHECKING, NamedTuple, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -100,9 +100,8 @@ class Classification(Result):
         found: Predictions,
         origin: np.ndarray,
         probabilities: bool,
-        **assessment: Any,
     ) -> Self:
-        """Lay out the table, and keep what the summary needs."""
+        """Lay out the table, with no assessment and no questions."""
         tagger = cast("Tagger", model.head)
         answers = {"tags": tag_cells(found.predicted, tagger.names), "source": origin}
         answers |= {f"score_{name}": found.scores[:, v] for v, name in enumerate(tagger.names)}
@@ -117,13 +116,14 @@ class Classification(Result):
             source.data,
             found.scores,
             found.predicted,
+            estimate=pd.DataFrame(),
+            next_rows=np.empty(0, dtype=int),
             probabilities=found.probabilities if tagger.is_calibrated else None,
             _source=source,
             _model=model,
             _texts=raw.blocks.get("text"),
             _answers=table[["tags"]].copy(),
             _blank=found.blank,
-            **assessment,
         )
 
     @cached_property

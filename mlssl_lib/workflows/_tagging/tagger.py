@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Self, cast
 
 import numpy as np
-import pandas as pd
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, clone
 
@@ -104,16 +103,8 @@ class Tagger:
         source = source.labeled(unknown.Y, self.names)
         blank = blank_rows(source.data, raw, model.columns)
         found = self.interpret(self.numbers(raw, scaled), scaled, blank, unknown)
-        return Classification._of(
-            source,
-            model,
-            raw,
-            found,
-            np.full(len(source), "predicted"),
-            probabilities,
-            estimate=pd.DataFrame(),
-            next_rows=np.empty(0, dtype=int),
-        )
+        origin = np.full(len(source), "predicted")
+        return Classification._of(source, model, raw, found, origin, probabilities)
 
     def concealed(self, scaler: Scaler, raw: Views) -> tuple[Scaler, Self]:
         *steps, last = self.steps

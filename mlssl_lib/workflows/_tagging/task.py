@@ -190,12 +190,11 @@ class Tagging:
         problem = Problem(
             features.raw[rows], scaled, labels, groups, self.seed, self.sentences.progress
         )
-        places, assessed = np.flatnonzero(used), dict[str, object]()
+        places, agreed = np.flatnonzero(used), None
         with warnings_as(notes):
             if tags.opinions:
                 classes = self.tags_per_row != "any"
                 tags, agreed = with_consensus(tags, tags.opinions, problem, places, classes)
-                assessed = {"coders": agreed.table, "_coding": agreed.lines}
                 source, labels = source.labeled(tags.labels.Y, names), tags.labels[rows]
                 problem = replace(problem, labels=labels)
             fit = self._fit(source, tags, problem)
@@ -214,7 +213,7 @@ class Tagging:
         if (copies := source.table.repeats) is not None:
             scores[copies] = tagger.numbers(features.raw[copies], features.scaled[copies])
         found = tagger.interpret(scores, features.scaled, blank, tags.labels)
-        if tags.opinions:
+        if agreed:
             found.probabilities[tags.agreed & used] = agreed.probabilities[tags.agreed[rows]]
         unlike = not tags.draws_at_random and are_unlike(scaled, labels, found.far[rows], self.seed)
         per_tag = rate_tags(names, labels, found.predicted[rows], fit.test)
@@ -233,16 +232,12 @@ class Tagging:
             next_rows, mark = places[rows_to_label(fit.steps[-1], fit.Z, labels, P, self.batch)], ""
         model = Model(features.columns, features.scaler, tagger, features.raw[rows])
         one_tag = fit.sharpness is not None
-        return Classification._of(
-            source,
-            model,
-            features.raw,
-            found,
-            tags.origin,
-            self.probabilities,
+        return replace(
+            Classification._of(source, model, features.raw, found, tags.origin, self.probabilities),
             estimate=estimate(fit),
             next_rows=next_rows,
             per_tag=per_tag,
+            coders=agreed.table if agreed else pd.DataFrame(),
             verdict=verdict(fit, per_tag, labels, found.far[rows] if unlike else None),
             questions=row_sheet(source, tags, next_rows, found.predicted, mark),
             _counting=counting,
@@ -251,7 +246,7 @@ class Tagging:
             _at_random=bool(mark),
             _review=partial(review_sheet, source, tags, problem, places, one_tag, self.batch),
             _methods=partial(methods_paragraph, model, fit, self.method, counting),
-            **assessed,
+            _coding=agreed.lines if agreed else [],
         )
 
     def _fit(self, source: Source, tags: Tags, problem: Problem) -> Fitted:
