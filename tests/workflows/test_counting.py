@@ -75,6 +75,17 @@ def test_the_column_of_groups_is_never_a_feature():
     assert result.table.region.equals(frame.region)
 
 
+@pytest.mark.parametrize("values", [["North", "South"], ["2025", "2026"], ["1", "other", ""]])
+def test_an_output_from_before_the_groups_can_be_corrected(values, tmp_path):
+    frame = labeled(survey(n=300)).assign(region=np.resize(values, 300))
+    options = {"categories": "region"} if "other" in values else {}
+    classify(frame, "tags", **options).write(tmp_path / "o.csv")
+    output = pd.read_csv(tmp_path / "o.csv")
+    output.loc[200, "tags"] = ";".join(NAMES)
+    result = classify(frame, "tags", by="region", answers=output)
+    assert result.table.source[200] == "answered" and result.table.region.equals(frame.region)
+
+
 @pytest.mark.parametrize(
     ("by", "message"), [("tags", "holds labels"), ("a", "limit is 60"), ("regoin", "'region'")]
 )
@@ -171,7 +182,7 @@ def test_the_confidence_is_calibrated_and_the_lower_bounds_hold():
         for rows, limit, likely, least in result.accept.itertuples():
             assert rows == (sure[-1] >= limit).sum() and least <= likely
             bounds.append(right[-1][sure[-1] >= limit].sum() >= least)
-        assert least > 0.6 * right[-1].sum()
+        assert least > 0.55 * right[-1].sum()
     assert len(bounds) >= 55 and np.mean(bounds) >= 0.95
     both = pd.DataFrame({"sure": np.ravel(sure), "right": np.ravel(right)})
     fifths = both.groupby(pd.qcut(both.sure, 5), observed=True).mean()

@@ -6,7 +6,7 @@ from scipy import stats
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
-from mlssl_lib.workflows._tagging.validation import FEWEST, CrossValidation
+from mlssl_lib.workflows._tagging.validation import DEPENDENCE, FEWEST, CrossValidation
 
 #: The prior on the calibration's slope and offset: its mean, which changes little, and its spread.
 PRIOR, SPREAD = np.array([1.45, -0.53]), np.array([0.4, 0.5])
@@ -49,15 +49,16 @@ class RowTest:
 
         The bound uses only the held-out rows that are as sure, and not the calibration. It is the
         5% point of a new count under Clopper and Pearson's lower distribution for their rate.
+        Held-out rows are not independent, so they count for less.
         """
         if not len(confidence) or self.whole.sum() < FEWEST:
             return pd.DataFrame()
         surest, own = np.sort(confidence)[::-1], calibrated(self.products, self.calibration)
-        lines, most = {}, 0
+        weights, lines, most = self.weights / DEPENDENCE, {}, 0
         for part in ACCEPTED:
             limit = np.floor(1000 * surest[int(np.ceil(part * len(surest))) - 1]) / 1000
             rows, tested = (surest >= limit).sum(), self.whole & (own >= limit)
-            right, wrong = (self.weights @ (tested & (self.right == side)) for side in (1, 0))
+            right, wrong = (weights @ (tested & (self.right == side)) for side in (1, 0))
             least = stats.betabinom.ppf(0.05, rows, right, wrong + 1) if right else 0
             likely = round(surest[:rows].sum())
             most = max(most, min(int(least), likely))  # more rows cannot hold fewer right ones

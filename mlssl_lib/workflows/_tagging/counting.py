@@ -145,10 +145,8 @@ class Counting:
         if self.tags.groups and len(gaps := table[table["kind"] == "difference"]):
             clear = ((gaps["low"] > 0) | (gaps["high"] < 0)).sum()
             lines.append(
-                f"Of {counted(len(gaps), 'difference')} between groups, {clear:,} have an interval "
-                "that leaves out 0."
-                + " Among equal groups, up to one in twenty would, by luck."
-                * bool(clear)
+                f"Differences whose interval leaves out 0: {clear:,} of {len(gaps):,}."
+                + " Among equal groups, up to one in twenty would, by luck." * bool(clear)
             )
         if len(bare := table[table["random_rows"].eq(0) & table["low"].isna()]):
             tags = bare["tag"][bare["group"] == WHOLE] if self.tags.groups else bare["tag"]

@@ -52,8 +52,10 @@ def read_tags(
         raise ValueError(f"{table.path}: --by takes one column, not {listed(grouping)}.")
     if set(grouping) & {*targets, *theirs}:
         raise ValueError(f"{table.path}: --by {listed(grouping)} holds labels, and not groups.")
-    if grouping:
-        how = replace(how, ignore=[*table.find(how.ignore), *grouping])
+    for name in set(grouping) - set(table.find(how.ignore)):
+        # It is set aside only later, so that rows are recognised as they are without --by.
+        if not all(cell.isdecimal() for cell in filter(None, table.text(name))):
+            how = replace(how, categories=[*table.find(how.categories), name])
     source = Source.read(file, table, how, labels, targets + theirs)
     names, notes = source.data.label_names, source.data.notes
     known = _without_predictions(source, targets)

@@ -162,6 +162,8 @@ class Tagging:
         return read_tags(file, self.labels, how, *sources, self.by, gaps)
 
     def choose(self, source: Source, tags: Tags, columns: Columns) -> Columns:
+        if tags.groups:
+            columns = columns.keeping(set(columns.names("feature")) - {tags.groups.column})
         columns = without_leaks(columns, source.data, tags.labels.sampled)
         if tags.descriptions and not (columns.names("text") and self.method == "recommended"):
             cause = "--describe needs free text, and the recommended method."

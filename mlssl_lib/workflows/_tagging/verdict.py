@@ -40,9 +40,9 @@ def rate_tags(
     is_tested = np.logical_or(*tested) & (test.known.sum(axis=0) >= FEWEST)
     is_tested &= (test.known & (test.truth == 0)).any(axis=0)
     faults = {
+        "not clearly better than chance": ~test.beats_chance[1] & (bounds["recall rows"] >= FEWEST),
         "wrong more often than right": tested[0] & (passes[0] < 1 - LIKELY),
         "missed more often than found": tested[1] & (passes[1] < 1 - LIKELY),
-        "not clearly better than chance": ~test.beats_chance[1] & (bounds["recall rows"] >= FEWEST),
         "predicted far more often than it was given": _is_overpredicted(labels, predicted),
     }
     doubt = np.where(is_tested, np.select(list(faults.values()), list(faults), ""), "")
