@@ -41,7 +41,7 @@ def test_a_chapter_has_settings_folded_solutions_and_described_figures(path):
 @each_chapter
 def test_a_slide_has_a_title_and_at_most_three_points(path):
     slides = [cell for cell in nbformat.read(path, 4).cells if is_slide(cell)]
-    assert len(slides) <= 20
+    assert 12 <= len(slides) + 2 <= 20  # the title and a question are added
     for slide in slides:
         assert slide.cell_type == "raw" and re.match(r"## \S.*\n", slide.source), slide.source
         assert len(re.findall(r"^ *(?:[-*]|\d\.) ", slide.source, flags=re.M)) <= 3, slide.source

@@ -1,7 +1,8 @@
 """The plain copy of every chapter runs with other seeds and settings from its stated ranges.
 
-By default each chapter gets one seeded draw. MLSSL_SWEEP=N tries every corner of the ranges and N
-more draws, with every position of each slider. Add `-k NAME` to sweep one chapter.
+`make test-all` gives each chapter one seeded draw, and `make test` every third chapter.
+MLSSL_SWEEP=N tries every corner of the ranges and N more draws, with every position of each slider.
+Add `-k NAME` to sweep one chapter.
 """
 
 import ast
@@ -57,14 +58,15 @@ def between(low, high, rng):
 
 
 def cases():
-    for path in BOOK.chapters():
+    for place, path in enumerate(BOOK.chapters()):
+        marks = [pytest.mark.exhaustive] * bool(place % 3 and not SWEEP)
         rng, stated = random.Random(path.stem), ranges(path)
         ends = {name: span for name, span in stated.items() if name != "seed"}
         corners = [dict(zip(ends, c, strict=True)) for c in itertools.product(*ends.values())]
         for fixed in [*corners, *[{}] * SWEEP] if SWEEP else [rng.choice([*corners, {}])]:
             drawn = {name: between(*span, rng) for name, span in stated.items()} | fixed
             name = "-".join([path.stem, *(f"{key}={value}" for key, value in drawn.items())])
-            yield pytest.param(path, drawn, id=name)
+            yield pytest.param(path, drawn, id=name, marks=marks)
 
 
 @pytest.fixture
@@ -116,7 +118,8 @@ def offered_sources():
     for path in BOOK.chapters():
         for comment in re.findall(r"^source = .*# (.*)", settings_cell(path), flags=re.M):
             for name in [*re.findall(r'"(.+?)"', comment), "mine.csv"]:
-                yield pytest.param(path, name, id=f"{path.stem}-{name}")
+                marks = [pytest.mark.exhaustive] * (name != "mine.csv" and path.stem != "text_tags")
+                yield pytest.param(path, name, id=f"{path.stem}-{name}", marks=marks)
 
 
 @pytest.mark.parametrize(("path", "source"), list(offered_sources()))

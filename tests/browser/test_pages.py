@@ -14,7 +14,7 @@ from mlssl_lib._utils.files import SOURCES
 PAGES = ["index", *re.findall(r"- file: (\S+)", (SOURCES / "_toc.yml").read_text())]
 #: Between them, these have each kind of slider, playground, table and fold.
 TYPICAL = ["index", "book/manual/teaching", "book/assignments/a1_metrics_page"]
-TYPICAL += [f"notebooks/{name}" for name in ("symmetric_hinge", "cccp", "scapc", "text_tags")]
+TYPICAL += [f"notebooks/{name}" for name in ("cccp", "scapc", "counting")]
 PHONE = {"viewport": {"width": 360, "height": 800}, "color_scheme": "dark"}
 DESKTOP = {"viewport": {"width": 1280, "height": 720}, "color_scheme": "light"}
 

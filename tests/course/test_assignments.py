@@ -217,7 +217,7 @@ def test_committed_copies_match_their_sources(tmp_path):
         assert "BEGIN" not in path.read_text() and "_hidden" not in path.read_text()
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", ["a2_rank_svm", "a7_text"])  # the next test has them all
 def test_the_solution_earns_full_marks_and_a_blank_copy_none(name, tmp_path):
     """Every grading begins by trying the solution, and stops unless it earns them."""
     shutil.copy(COMMITTED_COPIES / f"{name}.ipynb", tmp_path / "blank.ipynb")
