@@ -4,6 +4,8 @@ Every method that uses neighbours takes the same two steps. `nearest` or `most_s
 positions of the neighbours, and `neighbor_graph` turns those into a sparse matrix of weights.
 """
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 from sklearn.neighbors import NearestNeighbors
@@ -70,13 +72,18 @@ def _roughly_nearest(rows: np.ndarray, k: int, queries: Matrix) -> tuple[np.ndar
     middle = rows[:: n // 1000].mean(axis=0)
     rows = np.ascontiguousarray(rows - middle, dtype=np.float32)
     cells = int(min(n / CELL, 2 * np.sqrt(n)))
-    index = faiss.IndexIVFFlat(faiss.IndexFlatL2(d), d, cells)
+    index: Any = faiss.IndexIVFFlat(faiss.IndexFlatL2(d), d, cells)  # its stubs are those of C++
     index.cp.niter, index.cp.max_points_per_centroid, index.nprobe = 5, 40, PROBES
     index.train(rows)
     index.add(rows)
     queries = rows if own else np.ascontiguousarray(queries - middle, dtype=np.float32)
-    found = [index.search(queries[part], k + own) for part in gen_batches(len(queries), 20_000)]
-    squares, positions = (np.vstack(part) for part in zip(*found, strict=True))
+    # Queries that look in the same cells go together, so that those stay in the processor's cache.
+    lengths, near = index.quantizer.search(queries, PROBES)
+    order = np.lexsort(near.T[::-1])
+    squares, positions = (np.empty((len(queries), k + own), kind) for kind in ("f4", "i8"))
+    for part in np.array_split(order, len(order) // 20_000 + 1):
+        found = index.search_preassigned(queries[part], k + own, near[part], lengths[part])
+        squares[part], positions[part] = found
     distances = np.sqrt(squares.clip(0) * (positions >= 0))
     return _without_self(distances, positions) if own else (distances, positions)
 

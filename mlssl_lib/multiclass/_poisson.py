@@ -39,8 +39,8 @@ class PoissonLearning(GraphClassifier):
         Each row is joined to this many nearest rows, with the weight exp(-4 d² / r²), where r is
         the distance to the last of them. Above 10,000 dense rows they are found approximately.
     tol : float, optional
-        The relative residual at which conjugate gradients stop. By default it is 1e-6, or 0.06 on
-        a part of over 3,000 rows, where that saves most of the time and costs no accuracy.
+        The relative residual at which conjugate gradients stop. By default it is 1e-6. On a part
+        of n > 3,000 rows and K classes it is 0.3 sqrt(K / n), by which the labels have crossed it.
 
     Attributes
     ----------
@@ -67,8 +67,10 @@ class PoissonLearning(GraphClassifier):
         super().__init__(n_neighbors, tol)
 
     def _solve(self, W: sparse.csr_array, Y: np.ndarray) -> np.ndarray:
-        tol = self.tol or (1e-6 if len(Y) <= 3000 else 0.06)
+        # A source that has spread over m rows leaves a residual of about 1 / sqrt(m).
+        tol = self.tol or (1e-6 if len(Y) <= 3000 else 0.3 * np.sqrt(Y.shape[1] / len(Y)))
         if tol < 1e-3:  # single precision cannot reach it, and would drift along the constants
             W, Y = W.astype(float), Y.astype(float)
         U = potentials(W, Y, tol)
-        return softmax(SHARPNESS * U / (U.std(axis=1, keepdims=True) + np.median(U.std(axis=1))), 1)
+        spreads = U.std(axis=1, keepdims=True)
+        return softmax(SHARPNESS * U / (spreads + np.median(spreads)).clip(1e-30), axis=1)

@@ -187,3 +187,11 @@ def test_poisson_learning_gives_single_precision_rows_the_answer_of_double(seed)
     y = np.where(np.arange(400) < 3, truth, -1)
     single, double = (PoissonLearning(tol=1e-9).fit(X.astype(kind), y) for kind in ("f4", "f8"))
     np.testing.assert_allclose(single.label_distributions_, double.label_distributions_, atol=1e-3)
+
+
+def test_poissons_labels_cross_a_large_graph_before_it_stops():
+    X, truth = make_blobs(12_000, centers=4 * np.eye(2, 30), random_state=0)
+    y = np.where(np.arange(len(X)) < 4, truth, -1)
+    usual, exact = (PoissonLearning(tol=tol).fit(X, y) for tol in (None, 1e-8))
+    assert np.mean(usual.transduction_ == exact.transduction_) > 0.995
+    assert np.isfinite(PoissonLearning(tol=0.5).fit(X, y).label_distributions_).all()
