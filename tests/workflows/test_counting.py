@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import make_blobs
 
 from mlssl_lib import __version__
 from mlssl_lib.cli import main
@@ -158,6 +159,17 @@ def test_a_machines_column_is_not_counted_as_the_truth():
     machine = frame.tags.mask(frame.index % 3 == 0, "fees")
     result = classify(labeled(frame).assign(machine=machine), "tags", coders="machine")
     assert holds(result.shares, truth(frame))
+    assert result.table.confidence[result.table.source == "coders"].mean() < 0.97
+
+
+def test_classes_that_the_sample_has_missed_lower_the_confidence():
+    X, y = make_blobs(1000, 10, centers=80, random_state=0)
+    frame = pd.DataFrame(X).add_prefix("x").assign(tags=[f"c{k}" for k in y])
+    result = classify(labeled(frame), "tags")
+    right = (result.table.tags == frame.tags)[100:]
+    assert right.mean() < 0.8 and result.accept["at least"].max() <= right.sum()
+    assert result.table.confidence[100:].mean() == pytest.approx(right.mean(), abs=0.1)
+    assert int(re.search(r"nearer (\d+)%", result.verdict)[1]) / 100 < right.mean() + 0.1
 
 
 def test_frequent_answers_do_not_bias_the_shares_and_blank_ones_are_left_out():

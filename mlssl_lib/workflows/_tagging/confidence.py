@@ -32,12 +32,19 @@ def _log_odds(products: np.ndarray, line: np.ndarray) -> np.ndarray:
 
 
 class RowTest:
-    """Whether the held-out rows came out wholly right, and how sure the model was of each."""
+    """Whether the held-out rows came out wholly right, and how sure the model was of each.
 
-    def __init__(self, test: CrossValidation, P: np.ndarray) -> None:
-        self.products = product(P, test.predicted, test.known, test.one_tag)
-        self.right = (test.predicted == test.truth).all(axis=1)
-        self.weights, self.whole = test.weights, test.known.all(axis=1)
+    A share `unseen` of the file is in classes that the test cannot speak for. So each held-out row
+    is joined by a part of a wrong one, which is the larger the less sure the model was.
+    """
+
+    def __init__(self, test: CrossValidation, P: np.ndarray, unseen: float) -> None:
+        products = product(P, test.predicted, test.known, test.one_tag)
+        extra = test.weights * np.sqrt(1 - products)
+        extra *= unseen / (1 - unseen) * test.weights.sum() / extra.sum()
+        self.products, self.whole = np.tile(products, 2), np.tile(test.known.all(axis=1), 2)
+        self.right = np.append((test.predicted == test.truth).all(axis=1), 0 * extra)
+        self.weights = np.append(test.weights, extra)
         self.calibration = minimize(self._cost, PRIOR, bounds=[(0.1, 3), (None, None)]).x
 
     def _cost(self, line: np.ndarray) -> float:
@@ -51,7 +58,7 @@ class RowTest:
         5% point of a new count under Clopper and Pearson's lower distribution for their rate.
         Held-out rows are not independent, so they count for less.
         """
-        if not len(confidence) or self.whole.sum() < FEWEST:
+        if not len(confidence) or self.whole.sum() < 2 * FEWEST:
             return pd.DataFrame()
         surest, own = np.sort(confidence)[::-1], calibrated(self.products, self.calibration)
         weights, lines, most = self.weights / DEPENDENCE, {}, 0

@@ -32,6 +32,7 @@ class Consensus:
     probabilities: np.ndarray
     table: pd.DataFrame
     lines: list[str]
+    one_tag: bool
 
 
 def with_consensus(
@@ -92,7 +93,7 @@ def _weigh(opinions: Opinions, truth: Labels, P: np.ndarray, one_tag: bool) -> C
             "opinion, the coders and the features together, not shown the truth, have "
             f"{_score(y[tested], guessed[tested], one_tag)}."
         )
-    return Consensus(Y, probabilities, table, lines)
+    return Consensus(Y, probabilities, table, lines, one_tag)
 
 
 def _score(truth: np.ndarray, found: np.ndarray, one_tag: bool) -> str:

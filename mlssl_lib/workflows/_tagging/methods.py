@@ -51,6 +51,7 @@ class Fitted:
     accuracy: float | None = None  # if a better estimate is known than the test's
     changed: float | None = None  # the share of answers that the unlabeled rows changed
     guided: Labels | None = None  # the labels and the codebook's guesses, if those were used
+    unseen: float = 0.0  # the share of rows in classes with no label, if the sample is random
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,13 +92,15 @@ class Problem:
         model = OneTag(self.seed).fit(X, labels)
         tested = replace(labels, asked=labels.asked | (labels.labeled & model.untested_))
         test = self._test({"recommended": model.held_out_, ALONE: model.alone_}, tested, True)
+        unseen = float(model.untested_[labels.sampled].mean())  # Good and Turing's estimate
         each = labels.labeled.sum() / labels.values.any(axis=0).sum()
         if test and each >= MANY:
             ridge = self.fit_tags("recommended", tested)
             bar = test.accuracy + TEXT_LEAD * self.scaled.is_text
             if ridge.test and ridge.test.accuracy > bar:
                 sharpness = _sharpness(ridge.test.scores, ridge.test.truth)
-                return replace(ridge, scores=only_top(ridge.scores), sharpness=sharpness)
+                scores = only_top(ridge.scores)
+                return replace(ridge, scores=scores, sharpness=sharpness, unseen=unseen)
         scores, accuracy, changed = only_top(model.transduction_scores_), None, None
         if free.any():
             changed = float(
@@ -106,7 +109,8 @@ class Problem:
         if test and free.any():  # a held-out row has a label fewer to go by, which matters if few
             sure = np.exp(model.transduction_scores_[free].max(axis=1)).mean()
             accuracy = test.accuracy + min(0.5, FEW / 2 / each) * float(sure - test.accuracy)
-        return Fitted((model,), self.scaled.matrix(), scores, test, None, 1.0, accuracy, changed)
+        Z = self.scaled.matrix()
+        return Fitted((model,), Z, scores, test, None, 1.0, accuracy, changed, unseen=unseen)
 
     def fit_guided(self, guess: Guess) -> Fitted:
         """Fit to the few labels that there are, and to the codebook's guesses."""

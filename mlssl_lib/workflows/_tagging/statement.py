@@ -79,7 +79,9 @@ def _quality(fit: Fitted) -> str:
     return (
         f"By cross-validation on {counted(len(fit.test.truth), 'labeled row')}, its {measure} was "
         f"estimated at {ours[measure]:.2f}, give or take {ours[f'{measure} spread']:.2f} (two "
-        "standard errors)."
+        "standard errors)"
+        + ", leaving out the classes with fewer than two labeled rows" * (fit.unseen > 0)
+        + "."
     )
 
 

@@ -25,7 +25,7 @@ from mlssl_lib.workflows._sheets import Sheets, check_batch
 from mlssl_lib.workflows._source import Source
 from mlssl_lib.workflows._tagging.answers import ANEW, RANDOM
 from mlssl_lib.workflows._tagging.codebook import Guess, progress
-from mlssl_lib.workflows._tagging.confidence import RowTest
+from mlssl_lib.workflows._tagging.confidence import RowTest, product
 from mlssl_lib.workflows._tagging.consensus import with_consensus
 from mlssl_lib.workflows._tagging.counting import Counting
 from mlssl_lib.workflows._tagging.methods import Fitted, Problem
@@ -208,19 +208,22 @@ class Tagging:
         tagger = Tagger(
             names, fit.steps, fit.calibration, familiar, fit.sharpness, None, learned, self.seed
         )
-        if row_test := fit.test and RowTest(fit.test, tagger.probabilities(fit.test.scores)):
+        if fit.test:
+            row_test = RowTest(fit.test, tagger.probabilities(fit.test.scores), fit.unseen)
             tagger.row_calibration = row_test.calibration
         scores = np.zeros((len(source), len(names)))
         scores[rows] = fit.scores
         if (copies := source.table.repeats) is not None:
             scores[copies] = tagger.numbers(features.raw[copies], features.scaled[copies])
         found = tagger.interpret(scores, features.scaled, blank, tags.labels)
-        if agreed:
-            found.probabilities[tags.agreed & used] = agreed.probabilities[tags.agreed[rows]]
         unlike = not tags.draws_at_random and are_unlike(scaled, labels, found.far[rows], self.seed)
         per_tag = rate_tags(names, labels, found.predicted[rows], fit.test)
-        if row_test and not unlike:  # the test has had its share of far rows
+        if fit.test and not unlike:  # the test has had its share of far rows
             found = found._replace(confidence=tagger.confidence(scores, tags.labels, blank))
+        if agreed:
+            own, P = tags.agreed & used, agreed.probabilities[tags.agreed[rows]]
+            found.probabilities[own] = P
+            found.confidence[own] = product(P, found.predicted[own], P >= 0, agreed.one_tag)
         open_rows = found.confidence[used & ~tags.labels.known.all(axis=1)]
         counting = Counting(source, tags, problem, places, self.population, unlike)
 
@@ -243,7 +246,7 @@ class Tagging:
             verdict=verdict(fit, per_tag, labels, found.far[rows] if unlike else None),
             questions=row_sheet(source, tags, next_rows, found.predicted, mark),
             _counting=counting,
-            _accepting=partial(row_test.accepting, open_rows) if row_test else pd.DataFrame,
+            _accepting=partial(row_test.accepting, open_rows) if fit.test else pd.DataFrame,
             _bought="" if unlike else bought(fit, labels),
             _at_random=bool(mark),
             _review=partial(review_sheet, source, tags, problem, places, one_tag, self.batch),

@@ -17,6 +17,9 @@ FEW = 5
 #: is likely not to. Likely means this.
 LIKELY = 0.8
 
+#: A verdict speaks of the classes that have no label if they may hold this share of the rows.
+UNSEEN = 0.05
+
 GOOD, POOR, UNCLEAR, UNTESTED = "good", "poor", "unclear", "not yet tested"
 
 
@@ -85,6 +88,12 @@ def verdict(fit: Fitted, tags: pd.DataFrame, labels: Labels, far: np.ndarray | N
     if test.one_tag:
         accuracy, spread = estimate(fit)[["accuracy", "accuracy spread"]].iloc[0]
         about = f"{accuracy:.0%}, give or take {spread:.0%}"
+        if fit.unseen >= UNSEEN:
+            about += (
+                ", in the classes that have labels. If the labeled rows were drawn at random, "
+                f"about {fit.unseen:.0%} of the file is in other classes, and the accuracy on all "
+                f"of it is nearer {accuracy * (1 - fit.unseen):.0%}"
+            )
         return f"The predictions beat chance: by a test on labeled rows, their accuracy is {about}."
     hits, poor = (test.truth * test.predicted).sum(), (tags["verdict"] == POOR).sum()
     but = f", but do not trust {poor:,} of the {len(tags):,} tags" if poor else ""
