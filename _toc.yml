@@ -12,12 +12,12 @@ parts:
       - file: notebooks/duality
       - file: notebooks/s3vm
       - file: notebooks/map
-  - caption: "A few labels: one class a row"
+  - caption: "A few labels: classes"
     numbered: 1
     chapters:
       - file: notebooks/propagation
       - file: notebooks/unlabeled_help
-  - caption: "A few labels: tags, by iMLCU"
+  - caption: "A few labels: iMLCU"
     numbered: 1
     chapters:
       - file: notebooks/multilabel_metrics
@@ -29,7 +29,7 @@ parts:
       - file: notebooks/baselines
       - file: notebooks/reproduction
       - file: notebooks/unlabeled_rows
-  - caption: "A few labels: better features"
+  - caption: "A few labels: features"
     numbered: 1
     chapters:
       - file: notebooks/beyond

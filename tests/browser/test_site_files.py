@@ -151,7 +151,7 @@ def test_the_pdf_holds_the_whole_book_typeset(site, chromium, tmp_path):
     printed = subprocess.check_output(
         ["pdftotext", "-layout", tmp_path / "mlssl.pdf", "-"], text=True
     )
-    sheets = [" ".join(sheet.split()) for sheet in printed.split("\f")]
+    sheets = [" ".join(sheet.split()) for sheet in printed.replace("’", "'").split("\f")]
     text, contents = " ".join(sheets), " ".join(sheets[:5])
     for source in BOOK.chapters():
         first = json.loads(source.read_text(encoding="utf-8"))["cells"][0]["source"]
