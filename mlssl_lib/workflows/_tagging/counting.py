@@ -57,8 +57,21 @@ class Counting:
             return ""
         if self.unlike:
             return "they are unlike the rest"
-        groups = self.tags.groups.of_row[self.places] if self.tags.groups else 0 * self.places
-        return why_not_random(self.labels, self.P, self.source.data.label_names, groups)
+        return why_not_random(self.labels, self.P, self.source.data.label_names, self._group)
+
+    @property
+    def _group(self) -> np.ndarray:
+        """The number of each row's group. Without groups, all have the same."""
+        return self.tags.groups.of_row[self.places] if self.tags.groups else 0 * self.places
+
+    @cached_property
+    def _random(self) -> np.ndarray:
+        """The rows that count as a random sample."""
+        return self.labels.sampled & (not self.fault)
+
+    @cached_property
+    def _whole(self) -> Shares:
+        return self._shares()
 
     @property
     def has_intervals(self) -> bool:
@@ -81,11 +94,11 @@ class Counting:
         """A line for each tag, commonest first, and then for each group and each two groups."""
         if self.labels.labeled.sum() < 2:
             return pd.DataFrame()
-        rows = {WHOLE: np.ones(len(self.places), dtype=bool)}
+        rows, found = {WHOLE: np.ones(len(self.places), dtype=bool)}, {WHOLE: self._whole}
         for k, name in enumerate(self.tags.groups.names if self.tags.groups else []):
-            if self.tags.groups and (own := self.tags.groups.of_row[self.places] == k).any():
-                rows[name + " " * (name == WHOLE)] = own
-        found = {name: self._shares(None if name == WHOLE else own) for name, own in rows.items()}
+            if (own := self._group == k).any():
+                name += " " * (name == WHOLE)
+                rows[name], found[name] = own, self._shares(own)
         parts = [self._lines(name, "share", found[name], rows[name]) for name in rows]
         for a, b in combinations([*rows][1:], 2):
             gap = found[a] - found[b]
@@ -99,18 +112,16 @@ class Counting:
         return pd.DataFrame(
             {"tag": self.source.data.label_names, "group": group, "kind": kind}
             | {"share": found.share, "low": found.low, "high": found.high, "rows": rows.sum()}
-            | {"random_rows": self.labels.known[rows & self.labels.sampled].sum(axis=0)}
+            | {"random_rows": self.labels.known[rows & self._random].sum(axis=0)}
             | {"interval_for": np.where(np.isnan(found.low), "no interval", self.scope)}
-        ).assign(random_rows=lambda lines: lines["random_rows"] * (not self.fault))
+        )
 
     def held_out(self) -> pd.DataFrame:
         """Return what another tool needs to make its own estimate."""
         if self.labels.labeled.sum() < 2:
             return pd.DataFrame()
         labels, names, n = self.labels, self.source.data.label_names, len(self.source)
-        how = np.select(
-            [labels.sampled & (not self.fault), labels.labeled], ["random", "other"], ""
-        )
+        how = np.select([self._random, labels.labeled], ["random", "other"], "")
         columns = {"labeled": how}
         columns |= {f"label_{name}": labels.Y[:, v] for v, name in enumerate(names)}
         columns |= {f"probability_{name}": self.P[:, v] for v, name in enumerate(names)}
@@ -155,7 +166,7 @@ class Counting:
         return lines + ([] if self.labels.known.all() else [self._halving()])
 
     def _halving(self) -> str:
-        found, n = self._shares(), self.labels.sampled.sum()
+        found, n = self._whole, self.labels.sampled.sum()
         left, N = np.average(found.unexplained, weights=found.share + 1e-9), len(self.places)
         rest, floor = (~self.labels.asked).sum(), self.population / N
         wanted = (left * (1 / n - 1 / rest) + floor) / 4 - floor
